@@ -3,6 +3,10 @@
 
 use std::ops::{Add, Sub};
 
+fn seconds(nanos: i64) -> f64 {
+    nanos as f64 / 1e9
+}
+
 macro_rules! instant {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
@@ -33,7 +37,7 @@ macro_rules! instant {
         impl Sub for $name {
             type Output = f64;
             fn sub(self, earlier: Self) -> f64 {
-                self.0.saturating_sub(earlier.0) as f64 / 1e9
+                seconds(self.0.saturating_sub(earlier.0))
             }
         }
     };
