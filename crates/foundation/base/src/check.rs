@@ -71,6 +71,13 @@ impl Check {
         (self.level, self.value, self.limit, self.latches) = (level, value, limit, true);
     }
 
+    /// Becomes a copy of `from`, keeping its buffers.
+    pub fn copy_from(&mut self, from: &Self) {
+        self.set(&from.source, &from.name, from.level, from.value, from.limit);
+        self.of_part(&from.part).latches = from.latches;
+        self.detail.push_str(&from.detail);
+    }
+
     /// Names the part of the source.
     pub fn of_part(&mut self, part: &str) -> &mut Self {
         part.clone_into(&mut self.part);
@@ -144,9 +151,21 @@ impl Checks {
 
     /// Appends a copy.
     pub fn push_copy(&mut self, from: &Check) {
-        let check = self.push(&from.source, &from.name, from.level, from.value, from.limit);
-        check.of_part(&from.part).latches = from.latches;
-        check.detail.push_str(&from.detail);
+        self.push("", "", from.level, from.value, from.limit).copy_from(from);
+    }
+
+    /// Appends a check for a peer whose type or QoS keeps it from using `topic`. It is for
+    /// topics that may be silent, where no timeout would show the mistake.
+    pub fn push_compatibility(
+        &mut self,
+        source: &str,
+        topic: &str,
+        incompatible: Option<&str>,
+        level: Level,
+    ) {
+        let failed = incompatible.is_some();
+        self.push(source, "compatible", level.when(failed), u8::from(failed).into(), 0.0)
+            .because(format_args!("{topic} is incompatible: {}", incompatible.unwrap_or_default()));
     }
 }
 
