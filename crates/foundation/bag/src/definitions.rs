@@ -1,0 +1,116 @@
+//! The field lists that a bag carries, so that a viewer needs no ROS packages to open it.
+
+use std::fmt::Write;
+
+macro_rules! ours {
+    ($name:literal) => {
+        (
+            concat!("safety_msgs/", $name),
+            include_str!(concat!("../../../../msgs/msg/", $name, ".msg")),
+        )
+    };
+}
+
+const OURS: [(&str, &str); 4] =
+    [ours!("Check"), ours!("Protected"), ours!("Source"), ours!("SuiteState")];
+
+/// Each type's fields in the order of the wire, between commas.
+const STANDARD: &[(&str, &str)] = &[
+    ("builtin_interfaces/Duration", "int32 sec, uint32 nanosec"),
+    ("builtin_interfaces/Time", "int32 sec, uint32 nanosec"),
+    ("diagnostic_msgs/DiagnosticArray", "std_msgs/Header header, DiagnosticStatus[] status"),
+    (
+        "diagnostic_msgs/DiagnosticStatus",
+        "byte level, string name, string message, string hardware_id, KeyValue[] values",
+    ),
+    ("diagnostic_msgs/KeyValue", "string key, string value"),
+    ("geometry_msgs/Point", "float64 x, float64 y, float64 z"),
+    ("geometry_msgs/Pose", "Point position, Quaternion orientation"),
+    ("geometry_msgs/PoseWithCovariance", "Pose pose, float64[36] covariance"),
+    ("geometry_msgs/Quaternion", "float64 x, float64 y, float64 z, float64 w"),
+    ("geometry_msgs/Transform", "Vector3 translation, Quaternion rotation"),
+    (
+        "geometry_msgs/TransformStamped",
+        "std_msgs/Header header, string child_frame_id, Transform transform",
+    ),
+    ("geometry_msgs/Twist", "Vector3 linear, Vector3 angular"),
+    ("geometry_msgs/TwistStamped", "std_msgs/Header header, Twist twist"),
+    ("geometry_msgs/TwistWithCovariance", "Twist twist, float64[36] covariance"),
+    ("geometry_msgs/Vector3", "float64 x, float64 y, float64 z"),
+    (
+        "nav_msgs/Odometry",
+        "std_msgs/Header header, string child_frame_id, geometry_msgs/PoseWithCovariance pose, \
+         geometry_msgs/TwistWithCovariance twist",
+    ),
+    ("sensor_msgs/CompressedImage", "std_msgs/Header header, string format, uint8[] data"),
+    (
+        "sensor_msgs/Image",
+        "std_msgs/Header header, uint32 height, uint32 width, string encoding, \
+         uint8 is_bigendian, uint32 step, uint8[] data",
+    ),
+    (
+        "sensor_msgs/LaserScan",
+        "std_msgs/Header header, float32 angle_min, float32 angle_max, float32 angle_increment, \
+         float32 time_increment, float32 scan_time, float32 range_min, float32 range_max, \
+         float32[] ranges, float32[] intensities",
+    ),
+    (
+        "sensor_msgs/PointCloud2",
+        "std_msgs/Header header, uint32 height, uint32 width, PointField[] fields, \
+         bool is_bigendian, uint32 point_step, uint32 row_step, uint8[] data, bool is_dense",
+    ),
+    ("sensor_msgs/PointField", "string name, uint32 offset, uint8 datatype, uint32 count"),
+    ("std_msgs/Bool", "bool data"),
+    ("std_msgs/ColorRGBA", "float32 r, float32 g, float32 b, float32 a"),
+    ("std_msgs/Header", "builtin_interfaces/Time stamp, string frame_id"),
+    ("std_msgs/String", "string data"),
+    ("tf2_msgs/TFMessage", "geometry_msgs/TransformStamped[] transforms"),
+    (
+        "visualization_msgs/Marker",
+        "std_msgs/Header header, string ns, int32 id, int32 type, int32 action, \
+         geometry_msgs/Pose pose, geometry_msgs/Vector3 scale, std_msgs/ColorRGBA color, \
+         builtin_interfaces/Duration lifetime, bool frame_locked, geometry_msgs/Point[] points, \
+         std_msgs/ColorRGBA[] colors, string texture_resource, \
+         sensor_msgs/CompressedImage texture, UVCoordinate[] uv_coordinates, string text, \
+         string mesh_resource, MeshFile mesh_file, bool mesh_use_embedded_materials",
+    ),
+    ("visualization_msgs/MarkerArray", "Marker[] markers"),
+    ("visualization_msgs/MeshFile", "string filename, uint8[] data"),
+    ("visualization_msgs/UVCoordinate", "float32 u, float32 v"),
+];
+
+/// The `ros2msg` schema of a type such as `std_msgs/msg/Bool`: its fields, and then those of every
+/// type within it.
+pub(crate) fn schema(type_name: &str) -> Option<String> {
+    let mut names = vec![type_name.replace("/msg/", "/")];
+    let mut text = String::new();
+    let mut done = 0;
+    while let Some(name) = names.get(done).cloned() {
+        if done > 0 {
+            writeln!(text, "{}\nMSG: {name}", "=".repeat(80)).ok()?;
+        }
+        let (package, _) = name.split_once('/')?;
+        for field in fields(&name)? {
+            writeln!(text, "{field}").ok()?;
+            let inner = match field.split([' ', '[']).next()? {
+                inner if inner.contains('/') => inner.into(),
+                inner if inner.starts_with(char::is_uppercase) => format!("{package}/{inner}"),
+                _ => continue,
+            };
+            if !names.contains(&inner) {
+                names.push(inner);
+            }
+        }
+        done += 1;
+    }
+    Some(text)
+}
+
+fn fields(name: &str) -> Option<Vec<&'static str>> {
+    let find = |table: &[(&str, &'static str)]| Some(table.iter().find(|t| t.0 == name)?.1);
+    if let Some(fields) = find(STANDARD) {
+        return Some(fields.split(", ").collect());
+    }
+    let uncommented = find(&OURS)?.lines().filter_map(|line| line.split('#').next());
+    Some(uncommented.map(str::trim).filter(|field| !field.is_empty()).collect())
+}
