@@ -111,6 +111,8 @@ fn read_rows(
     channels: &[i64],
     contents: &mut Contents,
 ) -> rusqlite::Result<()> {
+    let wanted = block.counts.iter().filter(|(channel, _)| channels.contains(channel));
+    let count: u64 = wanted.map(|(_, count)| count).sum();
     let channels: Vec<_> = channels.iter().map(i64::to_string).collect();
     let database = open(path)?;
     let mut query = database.prepare(&format!(
@@ -121,7 +123,9 @@ fn read_rows(
         channels.join(",")
     ))?;
     let mut rows = query.query([])?;
-    while let Some(row) = rows.next()? {
+    // Asking for one row more would read on into the lost part of a file that is cut short.
+    for _ in 0..count {
+        let Some(row) = rows.next()? else { break };
         let start = contents.bytes.len();
         contents.bytes.extend_from_slice(row.get_ref(2)?.as_bytes()?);
         let bytes = start..contents.bytes.len();
