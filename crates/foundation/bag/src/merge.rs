@@ -31,8 +31,6 @@ pub struct Recorded<'a> {
 pub struct Messages<'a> {
     bag: &'a Bag,
     wanted: Vec<bool>,
-    /// A block that is read again must have the same entries, whatever was skipped since.
-    wanted_at_first: Vec<bool>,
     turns: BinaryHeap<Reverse<Turn>>,
     held: BTreeMap<usize, Contents>,
     /// The block that was finished last. It lends its last message, and then its buffers.
@@ -57,7 +55,6 @@ impl<'a> Messages<'a> {
         let turns = turns.map(|(block, (_, b))| Reverse(Turn { time: b.first, block, entry: 0 }));
         Self {
             bag,
-            wanted_at_first: wanted.clone(),
             wanted,
             turns: turns.collect(),
             held: BTreeMap::new(),
@@ -84,11 +81,6 @@ impl<'a> Messages<'a> {
         Some(Recorded { topic: split.topics[&entry.channel], time: entry.time, bytes })
     }
 
-    /// Leaves out a topic from here on. Blocks with nothing else that is wanted are not read.
-    pub fn skip_topic(&mut self, topic: usize) {
-        self.wanted[topic] = false;
-    }
-
     /// What is missing from the bag, and what this pass could not read. A complete bag has none.
     pub fn damage(&self) -> &[String] {
         &self.damage
@@ -101,17 +93,15 @@ impl<'a> Messages<'a> {
                 continue;
             }
             let entries = &self.held[&turn.block].entries;
-            let split = &self.bag.splits[self.bag.blocks[turn.block].0];
-            let due = entries.get(turn.entry).filter(|entry| entry.time <= turn.time);
-            let next = turn.entry + usize::from(due.is_some());
-            let wanted = due.is_some_and(|entry| self.wanted[split.topics[&entry.channel]]);
+            let is_due = entries.get(turn.entry).is_some_and(|entry| entry.time <= turn.time);
+            let next = turn.entry + usize::from(is_due);
             match entries.get(next) {
                 Some(entry) => {
                     self.turns.push(Reverse(Turn { time: entry.time, entry: next, ..turn }));
                 }
                 None => self.spare = self.held.remove(&turn.block).unwrap_or_default(),
             }
-            if wanted {
+            if is_due {
                 return Some(turn);
             }
         }
@@ -121,14 +111,11 @@ impl<'a> Messages<'a> {
     fn load(&mut self, index: usize) -> bool {
         let (split, block) = &self.bag.blocks[index];
         let split = &self.bag.splits[*split];
-        let among = |wanted: &[bool]| -> Vec<i64> {
-            let is_wanted = |id: &i64| split.topics.get(id).is_some_and(|&topic| wanted[topic]);
-            block.counts.iter().map(|&(id, _)| id).filter(is_wanted).collect()
-        };
-        if among(&self.wanted).is_empty() {
+        let is_wanted = |id: &i64| split.topics.get(id).is_some_and(|&topic| self.wanted[topic]);
+        let channels: Vec<_> = block.counts.iter().map(|&(id, _)| id).filter(is_wanted).collect();
+        if channels.is_empty() {
             return false;
         }
-        let channels = among(&self.wanted_at_first);
         let mut contents = std::mem::take(&mut self.spare);
         if let Err(cause) = split.load(block, &channels, &mut self.packed, &mut contents) {
             let note = damage(&split.path, cause);

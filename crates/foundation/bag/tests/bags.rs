@@ -127,11 +127,8 @@ fn only_wanted_topics_are_read() {
         while let Some(message) = messages.next_message() {
             assert_eq!(message.topic, 1);
             count += 1;
-            if count == 30 {
-                messages.skip_topic(1);
-            }
         }
-        assert_eq!(count, 30);
+        assert_eq!(count, rows.iter().filter(|row| row.0 == 1).count());
     }
 }
 
