@@ -116,6 +116,12 @@ impl Watch {
         Ok(())
     }
 
+    /// Checks and records the stamp of a message that could be read.
+    pub fn accept(&mut self, read: Result<Stamp, Rejected>, now: Now) -> Result<(), Rejected> {
+        let outcome = read.and_then(|stamp| self.date(stamp, now).map(|_| stamp));
+        self.record(outcome, now.mono)
+    }
+
     /// Notes who publishes the topic, to explain a silence.
     pub fn set_peers(&mut self, peers: &Peers) {
         self.peers = Some(peers.clone());

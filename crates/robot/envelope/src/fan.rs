@@ -1,0 +1,195 @@
+//! The paths that the robot may take before it rests: the commanded arc, the measured and recently
+//! admitted ones, those between, a late switch from one to another, and what braking may add.
+
+use std::f64::consts::PI;
+
+use glam::DVec3;
+use safety_base::Twist;
+
+use crate::footprint::Footprint;
+use crate::path::Path;
+
+/// Neighbouring arcs end at most this far apart, in metres, unless that takes too many.
+const SPACING: f64 = 0.1;
+/// The way between two arcs is halved at most this often.
+const MOST_HALVINGS: u32 = 5;
+/// An arc that ends within this distance of the fan is part of it.
+const SAME: f64 = 0.004;
+/// Arcs that the fan is widened for. What the others stray by is added to the side margin.
+const MOST_WIDENINGS: usize = 6;
+/// The angle between the sampled turns on the spot at the end of braking, and their most.
+const SPIN_STEP: f64 = 0.1;
+const MOST_SPINS: f64 = 6.0;
+
+/// What limits a base that brakes its linear and angular speed separately.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Braking {
+    /// A bound on the fastest point's speed.
+    pub speed: f64,
+    /// The time in which it stops from there.
+    pub time: f64,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Fan {
+    /// The commanded arc comes first, and then the other constant arcs.
+    pub paths: Vec<Path>,
+    /// How many of the paths are constant arcs that the robot can take at full speed.
+    pub arcs: usize,
+    /// How far the robot may stray from all paths.
+    pub stray: f64,
+    /// Metres at the horizon for each unit of a twist's components.
+    weights: DVec3,
+    /// The arcs to cover.
+    seeds: Vec<Twist>,
+    /// Pairs of neighbouring arcs, weighted.
+    chords: Vec<(DVec3, DVec3)>,
+    /// The arcs at the fan's ends.
+    ends: Vec<Twist>,
+}
+
+impl Fan {
+    /// Covers `command`, which is not zero, and `others` for `horizon` metres of travel.
+    pub fn build(
+        &mut self,
+        footprint: &Footprint,
+        command: Twist,
+        others: impl Iterator<Item = Twist>,
+        horizon: f64,
+        braking: Option<Braking>,
+    ) {
+        let unit = |twist: Twist| twist * footprint.speed(twist).recip();
+        self.weights = DVec3::new(1.0, 1.0, footprint.radius + horizon / 2.0) * horizon;
+        self.paths.clear();
+        self.chords.clear();
+        self.ends.clear();
+        self.seeds.clear();
+        let mut turns = [command.turn.min(0.0), command.turn.max(0.0)];
+        for other in others {
+            turns = [turns[0].min(other.turn), turns[1].max(other.turn)];
+            self.seeds.push(unit(other));
+        }
+
+        self.add_end(unit(command));
+        for widening in 0..=MOST_WIDENINGS {
+            let distances = self.seeds.iter().map(|&seed| (self.distance(seed), seed));
+            let (distance, seed) = distances.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
+            self.stray = distance;
+            if distance <= SAME || widening == MOST_WIDENINGS {
+                break;
+            }
+            for end in 0..self.ends.len() {
+                if !self.is_covered(unit(self.ends[end] + seed)) {
+                    self.fill(footprint, self.ends[end], seed, MOST_HALVINGS);
+                }
+            }
+            self.add_end(seed);
+        }
+        self.arcs = self.paths.len();
+
+        let by_turn = |a: &&Twist, b: &&Twist| a.turn.total_cmp(&b.turn);
+        let right = self.ends.iter().min_by(by_turn).copied().unwrap_or_default();
+        let left = self.ends.iter().max_by(by_turn).copied().unwrap_or_default();
+        self.add_switches(footprint, right, left);
+        if let Some(braking) = braking {
+            for end in 0..self.ends.len() {
+                self.add_straightening(footprint, self.ends[end]);
+            }
+            self.add_tightening(footprint, right, turns[0], braking);
+            self.add_tightening(footprint, left, turns[1], braking);
+        }
+    }
+
+    fn weighted(&self, twist: Twist) -> DVec3 {
+        DVec3::new(twist.x, twist.y, twist.turn) * self.weights
+    }
+
+    /// How far from the fan an arc ends.
+    fn distance(&self, twist: Twist) -> f64 {
+        let point = self.weighted(twist);
+        let to_chord = |&(from, to): &(DVec3, DVec3)| {
+            let along = (point - from).dot(to - from) / from.distance_squared(to).max(1e-18);
+            point.distance_squared(from.lerp(to, along.clamp(0.0, 1.0)))
+        };
+        self.chords.iter().map(to_chord).fold(f64::INFINITY, f64::min).sqrt()
+    }
+
+    fn is_covered(&self, twist: Twist) -> bool {
+        self.distance(twist) <= SAME / 4.0
+    }
+
+    fn add_end(&mut self, twist: Twist) {
+        self.ends.push(twist);
+        self.paths.push(Path::arc(twist));
+        self.chords.push((self.weighted(twist), self.weighted(twist)));
+    }
+
+    /// Adds the arcs between two others.
+    fn fill(&mut self, footprint: &Footprint, from: Twist, to: Twist, halvings: u32) {
+        // To go the opposite way the robot passes through rest, not through other arcs.
+        const OPPOSITE: f64 = 0.4;
+        let chord = (self.weighted(from), self.weighted(to));
+        let speed = footprint.speed(from + to);
+        if speed < OPPOSITE {
+            return;
+        }
+        if halvings == 0 || chord.0.distance(chord.1) <= SPACING {
+            return self.chords.push(chord);
+        }
+        let middle = (from + to) * speed.recip();
+        if !self.is_covered(middle) {
+            self.paths.push(Path::arc(middle));
+        }
+        self.fill(footprint, from, middle, halvings - 1);
+        self.fill(footprint, middle, to, halvings - 1);
+    }
+
+    /// Steering late swings the tail out where no constant arc does. The swing is greatest within
+    /// the robot's own length after the switch.
+    fn add_switches(&mut self, footprint: &Footprint, right: Twist, left: Twist) {
+        if (left.turn - right.turn) * footprint.radius.powi(2) / 2.0 > SAME {
+            for (first, then) in [(right, left), (left, right)] {
+                let after = |share: f64| then * (share * footprint.radius);
+                let switch = |share| Path::ending_with(first, after(share), footprint);
+                self.paths.extend([0.25, 0.5, 0.75, 1.0].map(switch));
+            }
+        }
+    }
+
+    /// The turning may end first. The origin's speed, a share r of the bound, does not rise, so it
+    /// covers at most 2r − r² of the bound's stopping distance.
+    fn add_straightening(&mut self, footprint: &Footprint, arc: Twist) {
+        let straight = Twist { turn: 0.0, ..arc } * (2.0 - arc.speed().min(1.0));
+        let distance = self.weighted(arc).distance(self.weighted(straight));
+        if arc.speed() == 0.0 || distance <= SAME {
+            return;
+        }
+        let steps = (distance / SPACING).ceil().min(f64::from(1 << MOST_HALVINGS));
+        for step in 0..steps as u32 {
+            let bent = f64::from(step) / steps;
+            let twist = arc * bent + straight * (1.0 - bent);
+            let speed = footprint.speed(twist);
+            if !self.is_covered(twist * speed.recip()) {
+                self.paths.push(Path { share: speed.min(1.0), ..Path::arc(twist * speed.recip()) });
+            }
+        }
+    }
+
+    /// Or the driving may end first. The rate of turn does not rise, so the robot turns by at most
+    /// that rate times the stopping time, and drifts inwards of its arc by a twelfth of that angle
+    /// times its stopping distance.
+    fn add_tightening(&mut self, footprint: &Footprint, arc: Twist, turn: f64, braking: Braking) {
+        let angle = (turn * braking.time).clamp(-PI, PI);
+        let inwards = angle * (braking.speed * braking.time / 2.0) / 12.0;
+        let last = Twist::new(-arc.y * inwards, arc.x * inwards, angle);
+        let length = footprint.speed(last);
+        if arc.speed() == 0.0 || length <= SAME {
+            return;
+        }
+        let on_the_spot = Path { length, ..Path::arc(last * length.recip()) };
+        let steps = (angle.abs() / SPIN_STEP).ceil().clamp(1.0, MOST_SPINS);
+        let later = |step| Path::ending_with(arc, last * (f64::from(step) / steps), footprint);
+        let paths = (1..=steps as u32).map(later).chain([on_the_spot]);
+        self.paths.extend(paths.map(|path| Path { grows_with_speed: true, ..path }));
+    }
+}

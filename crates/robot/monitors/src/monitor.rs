@@ -1,0 +1,99 @@
+//! What all monitors share: they serve every sensor of one kind, and report on a timer and at once
+//! when a verdict changes.
+
+use safety_base::{Checks, Core, Level, Mono, Now, Outbox, Peers, Rejected, Watch};
+use safety_e2e::{HEADER, Link, Sender};
+use safety_wire::Report;
+
+use crate::REPORT_PERIOD;
+
+/// One sensor's checks.
+pub trait Sensor {
+    /// Takes a message from one of its topics.
+    fn receive(&mut self, topic: usize, bytes: &[u8], now: Now) -> Result<(), Rejected>;
+
+    /// The watch on one of its topics.
+    fn watch(&mut self, topic: usize) -> &mut Watch;
+
+    /// Appends all of its checks.
+    fn report(&self, now: Mono, checks: &mut Checks);
+}
+
+/// One of a monitor's topics.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Port {
+    /// The sensor's place among the monitor's.
+    pub sensor: usize,
+    /// The topic's place among the sensor's.
+    pub topic: usize,
+}
+
+/// A monitor node's logic. Its one output is the report.
+#[derive(Debug)]
+pub struct Monitor<S> {
+    sensors: Vec<S>,
+    report: Report,
+    reported: Vec<Level>,
+    sender: Sender,
+    report_due: Mono,
+    deadline: Mono,
+    buffer: Vec<u8>,
+}
+
+impl<S> Monitor<S> {
+    /// The node at start.
+    pub fn new(sensors: Vec<S>, link: Link, now: Mono) -> Self {
+        Self {
+            sensors,
+            report: Report::default(),
+            reported: Vec::new(),
+            sender: Sender::new(link, 0),
+            report_due: now,
+            deadline: now,
+            buffer: Vec::new(),
+        }
+    }
+}
+
+impl<S: Sensor> Core for Monitor<S> {
+    type Input = Port;
+    type Output = ();
+
+    fn handle_message(
+        &mut self,
+        port: Port,
+        bytes: &[u8],
+        now: Now,
+        _out: &mut dyn Outbox<()>,
+    ) -> Result<(), Rejected> {
+        self.deadline = now.mono;
+        self.sensors[port.sensor].receive(port.topic, bytes, now)
+    }
+
+    fn handle_tick(&mut self, now: Now, out: &mut dyn Outbox<()>) {
+        let report = &mut self.report;
+        report.checks.clear();
+        for sensor in &self.sensors {
+            sensor.report(now.mono, &mut report.checks);
+        }
+        let levels = report.checks.iter().map(|check| check.level);
+        if now.mono >= self.report_due || levels.clone().ne(self.reported.iter().copied()) {
+            self.reported.clear();
+            self.reported.extend(levels);
+            (report.sent, self.report_due) = (now.mono, now.mono + REPORT_PERIOD);
+            out.publish(
+                (),
+                report.seal(&mut self.buffer, HEADER, |data| self.sender.protect(data)),
+            );
+        }
+        self.deadline = self.report_due;
+    }
+
+    fn deadline(&self) -> Mono {
+        self.deadline
+    }
+
+    fn handle_peers(&mut self, port: Port, peers: &Peers) {
+        self.sensors[port.sensor].watch(port.topic).set_peers(peers);
+    }
+}
