@@ -1,0 +1,112 @@
+//! The one YAML file for live runs, replays and simulations. docs/configuration.md describes it.
+
+mod outline;
+mod problems;
+mod reactions;
+mod schema;
+mod validate;
+
+use std::io::Read;
+use std::ops::Deref;
+use std::path::Path;
+
+use safety_decision::Reactions;
+use safety_envelope::{Footprint, Polygon};
+use safety_rules::Program;
+
+pub use self::problems::ConfigError;
+use self::problems::Problems;
+pub use self::schema::*;
+
+/// Configurations and rule files are a few kilobytes.
+const LARGEST_FILE: u64 = 1 << 20;
+
+/// A configuration that has passed every check. It dereferences to the file's sections.
+#[derive(Clone, Debug)]
+pub struct Config {
+    sections: Sections,
+    text: String,
+    pub(crate) footprint: Footprint,
+    pub(crate) masks: Vec<Polygon>,
+    pub(crate) reactions: Reactions,
+    /// Each camera's rules, in the cameras' order.
+    pub(crate) programs: Vec<Program>,
+}
+
+impl Config {
+    /// Reads a file and the rule files that it names.
+    pub fn load(path: &Path) -> Result<Self, ConfigError> {
+        let text =
+            read(path).map_err(|cause| ConfigError(format!("{}: {cause}", path.display())))?;
+        Self::parse(&text, path)
+    }
+
+    /// Reads a configuration's text. `path` names it in errors, and rule files start at its folder.
+    pub fn parse(text: &str, path: &Path) -> Result<Self, ConfigError> {
+        Self::build(text, path, true)
+    }
+
+    /// Like `parse`, but `odometry` and `lidars` may be left out, for a recording that lacks them.
+    /// Such a suite has no envelope: it judges its sensors and admits no command.
+    pub fn parse_partial(text: &str, path: &Path) -> Result<Self, ConfigError> {
+        Self::build(text, path, false)
+    }
+
+    /// The text that it was read from.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    fn build(text: &str, path: &Path, whole: bool) -> Result<Self, ConfigError> {
+        let mut problems = Problems::new(text, path)?;
+        validate::required(whole, &mut problems);
+        let sections: Sections = problems.deserialize(text)?;
+        validate::values(&sections, &mut problems);
+
+        let mut polygon = |key: &str, corners: &[[f64; 2]]| problems.ok(key, Polygon::new(corners));
+        let outline = polygon("robot.footprint", &sections.robot.footprint);
+        let masks = sections.robot.masks.iter().filter_map(|m| polygon("robot.masks", m)).collect();
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let compile = |(name, camera): (&String, &Camera)| {
+            problems.ok(&format!("cameras.{name}.rules"), rules(camera, folder))
+        };
+        let programs: Vec<Option<Program>> = sections.cameras.iter().map(compile).collect();
+        let programs: Option<Vec<Program>> = programs.into_iter().collect();
+        let (Some(outline), Some(programs)) = (outline, programs) else {
+            return Err(problems.into_error());
+        };
+        let reactions = reactions::resolve(&sections, &programs, &mut problems);
+        if !problems.is_empty() {
+            return Err(problems.into_error());
+        }
+        let footprint = Footprint::new(outline);
+        Ok(Self { sections, text: text.into(), footprint, masks, reactions, programs })
+    }
+}
+
+impl Deref for Config {
+    type Target = Sections;
+    fn deref(&self) -> &Sections {
+        &self.sections
+    }
+}
+
+fn rules(camera: &Camera, folder: &Path) -> Result<Program, String> {
+    let Some(file) = &camera.rules else { return Ok(Program::builtin()) };
+    let path = folder.join(file);
+    let name = path.display().to_string();
+    let text = read(&path).map_err(|cause| format!("{name}: {cause}"))?;
+    let program = Program::compile(&name, &text).map_err(|error| format!("in {name}:\n{error}"))?;
+    if program.needs_right_eye() && camera.right.is_none() {
+        return Err(format!("{name} reads the right eye, and this camera has no `right`"));
+    }
+    Ok(program)
+}
+
+fn read(path: &Path) -> std::io::Result<String> {
+    let text = std::io::read_to_string(std::fs::File::open(path)?.take(LARGEST_FILE + 1))?;
+    if text.len() as u64 > LARGEST_FILE {
+        return Err(std::io::Error::other("it is larger than the limit of 1 MiB"));
+    }
+    Ok(text)
+}

@@ -1,0 +1,92 @@
+//! Collects what is wrong with a configuration, each problem with its line and key.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+use serde_saphyr::{Error, MessageFormatter, UserMessageFormatter};
+
+use super::outline::{Key, Outline};
+
+/// Everything that is wrong with a configuration, a line each.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct ConfigError(pub(super) String);
+
+#[derive(Debug)]
+pub(super) struct Problems {
+    file: String,
+    keys: Vec<Key>,
+    found: Vec<String>,
+}
+
+impl Problems {
+    pub fn new(text: &str, path: &Path) -> Result<Self, ConfigError> {
+        let mut problems =
+            Self { file: path.display().to_string(), keys: Vec::new(), found: Vec::new() };
+        problems.keys = problems.deserialize::<Outline>(text)?.0.unwrap_or_default();
+        Ok(problems)
+    }
+
+    /// Reads the text, or ends with all problems so far.
+    pub fn deserialize<T: DeserializeOwned>(&mut self, text: &str) -> Result<T, ConfigError> {
+        serde_saphyr::from_str(text).map_err(|error| {
+            let error = error.original_error();
+            let place = error.location().map_or((1, 1), |at| (at.line(), at.column()));
+            let key = self.keys.iter().filter(|key| key.place <= place).max_by_key(|key| key.place);
+            let cause = match error {
+                Error::SerdeUnknownField { field, expected, .. } => {
+                    // The key that was meant is among those reported missing.
+                    self.found.clear();
+                    format!("unknown key; {}", suggest(field, expected.iter().copied()))
+                }
+                _ if !self.found.is_empty() => return ConfigError(self.found.join("\n")),
+                _ => UserMessageFormatter.format_message(error).into_owned(),
+            };
+            let key = key.map_or(String::new(), |key| format!("{}: ", key.path.escape_debug()));
+            ConfigError(format!("{}:{}:{}: {key}{cause}", self.file, place.0, place.1))
+        })
+    }
+
+    /// Whether the text gives this key a value.
+    pub fn has(&self, path: &str) -> bool {
+        self.keys.iter().any(|key| key.path == path && !key.blank)
+    }
+
+    /// The names directly below a key.
+    pub fn names_in(&self, section: &str) -> Vec<String> {
+        let below =
+            self.keys.iter().filter_map(|key| key.path.strip_prefix(section)?.strip_prefix('.'));
+        below.filter(|name| !name.contains('.')).map(String::from).collect()
+    }
+
+    /// Adds a problem at a key, or at the nearest section around it that the text has.
+    pub fn add(&mut self, path: &str, cause: impl Display) {
+        let around = |key: &&Key| {
+            path.strip_prefix(&key.path).is_some_and(|s| s.is_empty() || s.starts_with('.'))
+        };
+        let line = self.keys.iter().rfind(around).map_or(1, |key| key.place.0);
+        self.found.push(format!("{}:{line}: {}: {cause}", self.file, path.escape_debug()));
+    }
+
+    /// The value, or its error as a problem at a key.
+    pub fn ok<T>(&mut self, path: &str, result: Result<T, impl Display>) -> Option<T> {
+        result.map_err(|cause| self.add(path, cause)).ok()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.found.is_empty()
+    }
+
+    pub fn into_error(self) -> ConfigError {
+        ConfigError(self.found.join("\n"))
+    }
+}
+
+/// Names the known word that is nearest to an unknown one.
+pub(super) fn suggest<'a>(unknown: &str, known: impl Iterator<Item = &'a str>) -> String {
+    let unknown: String = unknown.to_lowercase().chars().take(100).collect();
+    let likeness = |word: &str| strsim::jaro_winkler(&unknown, &word.to_lowercase());
+    let nearest = known.max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    format!("the nearest known one is `{}`", nearest.unwrap_or_default())
+}

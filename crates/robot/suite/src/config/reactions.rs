@@ -1,0 +1,72 @@
+//! Resolves the names in `decision.reactions` against the checks that this configuration has.
+
+use safety_base::Watch;
+use safety_decision::{Combination, Policy, Reactions, Selector};
+use safety_monitors::{Camera, Lidar};
+use safety_rules::Program;
+
+use super::problems::{Problems, suggest};
+use super::schema::Sections;
+use super::validate::is_reserved;
+
+pub(super) fn resolve(
+    config: &Sections,
+    programs: &[Program],
+    problems: &mut Problems,
+) -> Reactions {
+    let known = known(config, programs);
+    let mut reactions = Reactions::default();
+    for (name, entry) in &config.decision.reactions {
+        let key = format!("decision.reactions.{name}");
+        let members = match (&entry.all, &entry.any) {
+            (None, None) => None,
+            (Some(members), None) | (None, Some(members)) if !members.is_empty() => Some(members),
+            _ => {
+                problems.add(&key, "a combination has one list of members, `all` or `any`");
+                continue;
+            }
+        };
+        if members.is_some() && (known.contains(name) || is_reserved(name) || name.contains('.')) {
+            problems.add(&key, "a combination needs a name of its own, without a dot");
+        }
+        for used in members.map_or(std::slice::from_ref(name), Vec::as_slice) {
+            if !known.contains(used) {
+                let nearest = suggest(used, known.iter().map(String::as_str));
+                problems.add(&key, format_args!("{used:?} is no sensor or check; {nearest}"));
+            }
+        }
+        if let Some(members) = members {
+            let members = members.iter().map(|member| selector(member)).collect();
+            reactions.combinations.push(Combination {
+                name: name.clone(),
+                all: entry.all.is_some(),
+                members,
+            });
+        }
+        reactions.policies.push((selector(name), Policy { warn: entry.warn, bad: entry.bad }));
+    }
+    reactions
+}
+
+fn selector(name: &str) -> Selector {
+    let (source, check) = name.split_once('.').map_or((name, None), |(s, c)| (s, Some(c)));
+    Selector { source: source.into(), check: check.map(String::from) }
+}
+
+/// The sensors and their checks. The suite's checks on itself take no other reaction.
+fn known(config: &Sections, programs: &[Program]) -> Vec<String> {
+    let mut known = Vec::new();
+    let mut add = |source: &str, checks: &mut dyn Iterator<Item = &str>| {
+        known.push(source.to_string());
+        known.extend(Watch::CHECKS.map(|check| format!("{source}.{check}")));
+        known.extend(checks.map(|check| format!("{source}.{check}")));
+    };
+    add("odometry", &mut [].into_iter());
+    for name in config.lidars.keys() {
+        add(name, &mut Lidar::CHECKS.into_iter());
+    }
+    for (name, program) in config.cameras.keys().zip(programs) {
+        add(name, &mut program.rule_names().chain([Camera::PAIRED]));
+    }
+    known
+}

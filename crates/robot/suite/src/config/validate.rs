@@ -1,0 +1,231 @@
+//! What a configuration must give, and the range of each value.
+
+use std::f64::consts::TAU;
+use std::ops::RangeInclusive;
+
+use safety_base::Feed;
+use safety_envelope::ADMISSION_PERIOD;
+
+use super::problems::Problems;
+use super::schema::Sections;
+use crate::{NODES, absolute};
+
+/// Sources that the suite itself reports under.
+const RESERVED: [&str; 5] = ["clock", "command", "estop", "odometry", "output"];
+/// The ranges are far wider than any field robot needs. They catch a wrong unit or sign, and bound
+/// the envelope's work.
+const SPEED: RangeInclusive<f64> = 0.0..=50.0;
+const SOME_SPEED: RangeInclusive<f64> = 0.01..=50.0;
+const LENGTH: RangeInclusive<f64> = 0.0..=20.0;
+const OFFSET: RangeInclusive<f64> = -20.0..=20.0;
+const DELAY: RangeInclusive<f64> = 0.0..=10.0;
+const TIMEOUT: RangeInclusive<f64> = 0.01..=60.0;
+const RATE: RangeInclusive<f64> = 0.1..=10_000.0;
+
+/// Asks for every fact that has no default and is missing or blank.
+pub(super) fn required(whole: bool, problems: &mut Problems) {
+    let lidars = problems.names_in("lidars");
+    let mut ask = |section: &str, keys: &[(&str, &str)]| {
+        for (key, what) in keys {
+            let path = format!("{section}.{key}");
+            if !problems.has(&path) {
+                problems.add(&path, format_args!("missing: give {what}"));
+            }
+        }
+    };
+    ask(
+        "robot",
+        &[
+            ("drive", "differential, ackermann or omni"),
+            ("footprint", "the outline's corners as [[x, y], ...], in m"),
+            ("height", "the top of the body above the frame's origin, in m"),
+            ("ground", "the height of level ground in the frame, in m"),
+            ("max_speed", "the top speed, in m/s"),
+            ("max_turn_rate", "the top rate of turn, in rad/s"),
+            ("braking", "the least deceleration on the worst ground and slope, in m/s^2"),
+            ("holds_curvature", "true only if the base keeps its arc while it brakes"),
+            ("speed_error", "how far the base may exceed a command, in m/s"),
+            ("actuation_delay", "the time from a command to the start of braking, in s"),
+            ("command_timeout", "how long after its last command the base stops by itself, in s"),
+        ],
+    );
+    ask("command", &[("input.topic", "the planner's topic"), ("output.topic", "the base's topic")]);
+    let rate = ("rate", "its messages a second");
+    for name in &lidars {
+        let error = ("range_error", "how much nearer than measured a thing may be, in m");
+        ask(
+            &format!("lidars.{name}"),
+            &[("topic", "its topic"), ("type", "scan or cloud"), rate, error],
+        );
+    }
+    if whole {
+        let error = ("speed_error", "how much faster than measured the robot may be, in m/s");
+        ask("odometry", &[("topic", "its topic"), rate, error]);
+        if lidars.is_empty() {
+            problems.add("lidars", "missing: give at least one, since the envelope needs it");
+        }
+    }
+}
+
+/// Checks every number, name and topic.
+pub(super) fn values(config: &Sections, problems: &mut Problems) {
+    let Sections { robot, envelope, command, decision, estop, .. } = config;
+    let object = envelope.min_object;
+    let mut numbers = |section: &str, keys: &[(&str, f64, RangeInclusive<f64>)]| {
+        for (key, value, range) in keys {
+            within(&format!("{section}.{key}"), Some(*value), range.clone(), problems);
+        }
+    };
+    numbers(
+        "robot",
+        &[
+            ("ground", robot.ground, OFFSET),
+            ("height", robot.height, robot.ground + 0.01..=20.0),
+            ("max_speed", robot.max_speed, SOME_SPEED),
+            ("max_turn_rate", robot.max_turn_rate, 0.01..=20.0),
+            ("braking", robot.braking, 0.01..=20.0),
+            ("speed_error", robot.speed_error, SPEED),
+            ("actuation_delay", robot.actuation_delay, DELAY),
+        ],
+    );
+    numbers(
+        "envelope",
+        &[
+            ("margin", envelope.margin, LENGTH),
+            ("side_margin", envelope.side_margin, LENGTH),
+            ("obstacle_speed", envelope.obstacle_speed, SPEED),
+            ("min_object.width", object.width, 0.01..=20.0),
+            ("min_object.height", object.height, 0.01..=20.0),
+            ("blind_speed", envelope.blind_speed, SPEED),
+        ],
+    );
+    numbers("command", &[("input.timeout", command.input.timeout, TIMEOUT)]);
+    numbers(
+        "decision",
+        &[
+            ("hold", decision.hold, 2.0 * ADMISSION_PERIOD..=safety_decision::LINK_TIMEOUT),
+            ("resume_after", decision.resume_after, 0.0..=3600.0),
+            ("latch_after", decision.latch_after, 0.0..=f64::INFINITY),
+            ("slow_speed", decision.slow_speed, SOME_SPEED),
+            ("ramp", decision.ramp, 0.01..=1000.0),
+        ],
+    );
+    within(
+        "envelope.ground_tolerance",
+        envelope.ground_tolerance,
+        0.0..=0.9 * object.height,
+        problems,
+    );
+    within("estop.rate", estop.rate, RATE, problems);
+    if robot.command_timeout == 0.0 {
+        let why = "a base without a timeout drives on when the suite dies; turn its timeout on";
+        problems.add("robot.command_timeout", why);
+    } else {
+        // The output must come well within the base's timeout.
+        let least = 2.0 * safety_decision::OUTPUT_PERIOD;
+        within("robot.command_timeout", Some(robot.command_timeout), least..=60.0, problems);
+    }
+    sensors(config, problems);
+    topics(config, problems);
+}
+
+fn sensors(config: &Sections, problems: &mut Problems) {
+    if let Some(odometry) = &config.odometry {
+        timing("odometry", &odometry.feed("", ""), problems);
+        within("odometry.speed_error", Some(odometry.speed_error), SPEED, problems);
+    }
+    for (name, lidar) in &config.lidars {
+        let section = format!("lidars.{name}");
+        source_name(&section, name, problems);
+        timing(&section, &lidar.feed("", ""), problems);
+        let mut check =
+            |key, value, range| within(&format!("{section}.{key}"), value, range, problems);
+        check("range_error", Some(lidar.range_error), LENGTH);
+        check("trusted_range", lidar.trusted_range, 0.0..=f64::INFINITY);
+        check("field_of_view", lidar.field_of_view, 0.01..=6.3);
+        check("resolution", lidar.resolution, 1e-4..=0.2);
+        for axis in 0..3 {
+            check("mount.xyz", lidar.mount.map(|mount| mount.xyz[axis]), OFFSET);
+            check("mount.rpy", lidar.mount.map(|mount| mount.rpy[axis]), -TAU - 0.01..=TAU + 0.01);
+        }
+    }
+    for (name, camera) in &config.cameras {
+        let section = format!("cameras.{name}");
+        source_name(&section, name, problems);
+        timing(&section, &camera.feed("", ""), problems);
+        if config.lidars.contains_key(name) {
+            problems.add(&section, "a lidar has this name too");
+        }
+    }
+    let crawl = config.rescue.as_ref().map(|rescue| rescue.max_speed);
+    within("override.max_speed", crawl, 0.01..=config.robot.max_speed.max(0.01), problems);
+}
+
+fn timing(section: &str, feed: &Feed, problems: &mut Problems) {
+    within(&format!("{section}.rate"), Some(feed.rate), RATE, problems);
+    if RATE.contains(&feed.rate) {
+        within(
+            &format!("{section}.timeout"),
+            Some(feed.timeout),
+            feed.rate.recip()..=60.0,
+            problems,
+        );
+    }
+    within(&format!("{section}.stamp_offset"), Some(feed.stamp_offset), -5e9..=5e9, problems);
+}
+
+fn within(key: &str, value: Option<f64>, range: RangeInclusive<f64>, problems: &mut Problems) {
+    if let Some(value) = value.filter(|value| !range.contains(value)) {
+        let [least, most] = [range.start(), range.end()].map(|end| (end * 1e4).round() / 1e4);
+        problems.add(
+            key,
+            format_args!("{value} is not between {least} and {most} (SI units, radians)"),
+        );
+    }
+}
+
+fn source_name(section: &str, name: &str, problems: &mut Problems) {
+    if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-')) {
+        problems.add(section, "a name is made of letters, digits, `_` and `-`");
+    } else if is_reserved(name) {
+        problems.add(section, "the suite uses this name itself; choose another");
+    }
+}
+
+pub(super) fn is_reserved(name: &str) -> bool {
+    RESERVED.contains(&name) || NODES.contains(&name)
+}
+
+/// Every topic is a ROS name, and none has two jobs. Only lidars of one type may share one.
+fn topics(config: &Sections, problems: &mut Problems) {
+    let mut topics = vec![
+        ("command.input.topic".to_string(), Some(&config.command.input.topic), None),
+        ("command.output.topic".into(), Some(&config.command.output.topic), None),
+        ("odometry.topic".into(), config.odometry.as_ref().map(|odometry| &odometry.topic), None),
+        ("estop.topic".into(), config.estop.topic.as_ref(), None),
+        ("override.topic".into(), config.rescue.as_ref().map(|rescue| &rescue.topic), None),
+        ("override.enable".into(), config.rescue.as_ref().map(|rescue| &rescue.enable), None),
+    ];
+    for (name, lidar) in &config.lidars {
+        topics.push((format!("lidars.{name}.topic"), Some(&lidar.topic), Some(lidar.kind)));
+    }
+    for (name, camera) in &config.cameras {
+        topics.push((format!("cameras.{name}.left"), Some(&camera.left), None));
+        topics.push((format!("cameras.{name}.right"), camera.right.as_ref(), None));
+    }
+    let mut seen = std::collections::BTreeMap::new();
+    for (key, topic, kind) in &topics {
+        let Some(topic) = topic.map(|topic| absolute(topic)) else { continue };
+        let is_word = |word: &str| {
+            word.starts_with(|c: char| !c.is_ascii_digit())
+                && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        };
+        if !topic[1..].split('/').all(is_word) {
+            problems.add(key, format_args!("{topic:?} is not a ROS topic name"));
+        } else if let Some((other, _)) =
+            seen.insert(topic, (key, kind)).filter(|(_, k)| k.is_none() || *k != kind)
+        {
+            problems.add(key, format_args!("it is the same topic as {other}"));
+        }
+    }
+}

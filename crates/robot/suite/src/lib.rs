@@ -1,0 +1,18 @@
+//! Puts the cores together: the configuration, the list of nodes and topics that it gives, and a
+//! runner that executes that list in one process. It knows nothing of ROS libraries or of bags.
+
+pub mod config;
+mod figures;
+mod ports;
+mod runner;
+mod settings;
+mod timeline;
+mod wiring;
+
+pub use crate::config::{Config, ConfigError};
+pub use crate::figures::{Figures, Reaction, Sight, Speeds, Stopping};
+pub use crate::runner::{Published, Runner, absolute};
+pub use crate::timeline::{Stop, Summary, Timeline};
+pub use crate::wiring::{
+    CONFIG_TOPIC, Delivery, Input, NODES, Node, Output, STATE_TOPIC, Start, wire,
+};

@@ -1,0 +1,220 @@
+//! The nodes, topics, types and QoS of a configuration. The ROS shell and the runner both execute
+//! this list, so a replay shows what the robot would have done.
+
+use safety_base::{Core, Feed, Now};
+use safety_decision::{self as decision, Decision};
+use safety_envelope::{self as envelope, Envelope};
+use safety_monitors::{self as monitors, Monitor, Port, Sensor};
+use safety_wire::{
+    Bool, Cloud, Command, Diagnostics, Image, Markers, Message, Odometry, Protected, Scan,
+    SuiteState, Text, Transforms,
+};
+
+use crate::Config;
+
+/// The nodes' names.
+pub const NODES: [&str; 5] =
+    ["camera_monitor", "lidar_monitor", "odometry_monitor", "envelope", "decision"];
+/// Where `decision` publishes its state.
+pub const STATE_TOPIC: &str = "safety/state";
+/// Where it publishes the configuration's text, so that a recording holds it.
+pub const CONFIG_TOPIC: &str = "safety/config";
+
+/// How the suite is started.
+#[derive(Clone, Debug, Default)]
+pub struct Start {
+    /// When.
+    pub now: Now,
+    /// The stored latch, if there is one.
+    pub latch: Option<String>,
+    /// Whether to leave the output to another node.
+    pub shadow: bool,
+    /// Whether a latch ends with its cause.
+    pub auto_reset: bool,
+}
+
+/// One process's logic and topics. A relative name resolves in the suite's namespace.
+pub struct Node {
+    /// Its name.
+    pub name: &'static str,
+    /// Its subscriptions, in the order of the core's inputs.
+    pub inputs: Vec<Input>,
+    /// Its publishers, in the order of the core's outputs.
+    pub outputs: Vec<Output>,
+    /// The name of its `std_srvs/Trigger` for a reset.
+    pub reset_service: Option<String>,
+    /// Its logic.
+    pub core: Box<dyn Core<Input = usize, Output = usize>>,
+}
+
+/// A subscription, to reliable and best-effort publishers alike.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Input {
+    /// The topic.
+    pub topic: String,
+    /// The message type.
+    pub type_name: &'static str,
+    /// Which messages the core is given.
+    pub delivery: Delivery,
+}
+
+/// Which of a topic's messages a core is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Delivery {
+    /// Of a backlog, only the newest.
+    Newest,
+    /// Every message, in order.
+    All,
+    /// Every message, and what transient-local publishers sent before the start.
+    Retained,
+    /// None; it only learns who else is on the topic.
+    PeersOnly,
+}
+
+/// A reliable publisher that keeps its last messages, so a slow subscriber never holds it up.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Output {
+    /// The topic.
+    pub topic: String,
+    /// The message type.
+    pub type_name: &'static str,
+    /// How many it keeps.
+    pub depth: usize,
+    /// Whether a subscriber that joins later gets them.
+    pub retained: bool,
+}
+
+impl Input {
+    /// A subscription.
+    pub fn new(topic: &str, type_name: &'static str, delivery: Delivery) -> Self {
+        Self { topic: topic.into(), type_name, delivery }
+    }
+}
+
+impl Output {
+    /// A publisher that keeps `depth` messages for its present subscribers.
+    pub fn new(topic: &str, type_name: &'static str, depth: usize) -> Self {
+        Self { topic: topic.into(), type_name, depth, retained: false }
+    }
+}
+
+/// The suite's nodes, in the order of `NODES`.
+pub fn wire(config: &Config, start: &Start) -> Vec<Node> {
+    let [camera_node, lidar_node, odometry_node, envelope_node, decision_node] = NODES;
+    let now = start.now;
+    let cameras = config.cameras.iter().zip(&config.programs).map(|((name, camera), program)| {
+        let (left, right) = camera.feeds(name);
+        let inputs =
+            [&left].into_iter().chain(&right).map(|eye| newest(eye, Image::TYPE)).collect();
+        (monitors::Camera::new(left, right, program, now.mono), inputs)
+    });
+    let lidars = config.lidars.iter().map(|(name, lidar)| {
+        let settings = lidar.monitored(name);
+        let inputs = vec![lidar_input(&settings.feed, settings.is_cloud)];
+        (monitors::Lidar::new(settings, now.mono), inputs)
+    });
+    let odometry = config.odometry_feed().map(|feed| {
+        let inputs = vec![odometry_input(&feed)];
+        (monitors::Odometry::new(feed, now.mono), inputs)
+    });
+    let mut nodes = vec![
+        monitor(config, camera_node, cameras, now),
+        monitor(config, lidar_node, lidars, now),
+        monitor(config, odometry_node, odometry.into_iter(), now),
+    ];
+    nodes.extend(config.envelope_settings().map(|settings| gate(envelope_node, settings, now)));
+    let senders: Vec<_> = nodes.iter().map(|node| node.name).collect();
+    nodes.push(decide(config, decision_node, &senders, start));
+    nodes
+}
+
+fn newest(feed: &Feed, type_name: &'static str) -> Input {
+    Input::new(&feed.topic, type_name, Delivery::Newest)
+}
+
+fn lidar_input(feed: &Feed, is_cloud: bool) -> Input {
+    newest(feed, if is_cloud { Cloud::TYPE } else { Scan::TYPE })
+}
+
+fn odometry_input(feed: &Feed) -> Input {
+    newest(feed, Odometry::TYPE)
+}
+
+fn link_topic(node: &str) -> String {
+    format!("safety/link/{node}")
+}
+
+fn link_output(node: &str) -> Output {
+    Output::new(&link_topic(node), Protected::TYPE, 4)
+}
+
+fn monitor<S: Sensor + 'static>(
+    config: &Config,
+    name: &'static str,
+    sensors: impl Iterator<Item = (S, Vec<Input>)>,
+    now: Now,
+) -> Node {
+    let (sensors, topics): (Vec<S>, Vec<Vec<Input>>) = sensors.unzip();
+    let inputs = topics.into_iter().enumerate().flat_map(|(sensor, inputs)| {
+        inputs.into_iter().enumerate().map(move |(topic, input)| (Port { sensor, topic }, input))
+    });
+    let core = Monitor::new(sensors, config.link(name), now.mono);
+    Node::new(name, core, inputs.collect(), vec![((), link_output(name))])
+}
+
+fn gate(name: &'static str, settings: envelope::Settings, now: Now) -> Node {
+    use envelope::{Input as In, Output as Out};
+    let command = &settings.command;
+    let mut inputs = vec![
+        (
+            In::Command,
+            Input::new(&command.topic, Command::type_name(command.stamped), Delivery::Newest),
+        ),
+        (In::Odometry, odometry_input(&settings.odometry)),
+    ];
+    if settings.lidars.iter().any(|lidar| lidar.mount.is_none()) {
+        inputs.push((In::Transforms, Input::new("/tf", Transforms::TYPE, Delivery::All)));
+        inputs.push((
+            In::StaticTransforms,
+            Input::new("/tf_static", Transforms::TYPE, Delivery::Retained),
+        ));
+    }
+    for (index, lidar) in settings.lidars.iter().enumerate() {
+        inputs.push((In::Lidar(index), lidar_input(&lidar.feed, lidar.is_cloud)));
+    }
+    let outputs = vec![
+        (Out::Report, link_output(name)),
+        (Out::Markers, Output::new("safety/markers", Markers::TYPE, 1)),
+    ];
+    Node::new(name, Envelope::new(settings, now), inputs, outputs)
+}
+
+fn decide(config: &Config, name: &'static str, senders: &[&'static str], start: &Start) -> Node {
+    use decision::{Input as In, Output as Out};
+    let settings = config.decision_settings(senders, start.auto_reset);
+    let link = |(index, node): (usize, &&str)| {
+        (In::Link(index), Input::new(&link_topic(node), Protected::TYPE, Delivery::All))
+    };
+    let mut inputs: Vec<_> = senders.iter().enumerate().map(link).collect();
+    inputs.push((In::Estop, Input::new(&settings.estop.topic, Bool::TYPE, Delivery::Retained)));
+    if let Some(rescue) = &config.rescue {
+        let type_name = Command::type_name(settings.rescue.stamped);
+        inputs.push((In::Rescue, Input::new(&rescue.topic, type_name, Delivery::Newest)));
+        inputs.push((In::Enable, Input::new(&rescue.enable, Bool::TYPE, Delivery::Newest)));
+    }
+    let retained = |topic, type_name| Output { retained: true, ..Output::new(topic, type_name, 1) };
+    let mut outputs = vec![
+        (Out::Stop, Output::new("safety/stop", Bool::TYPE, 10)),
+        (Out::State, Output::new(STATE_TOPIC, SuiteState::TYPE, 10)),
+        (Out::Diagnostics, Output::new("/diagnostics", Diagnostics::TYPE, 10)),
+        (Out::Config, retained(CONFIG_TOPIC, Text::TYPE)),
+    ];
+    if !start.shadow {
+        let output = &config.command.output;
+        let type_name = Command::type_name(output.stamped);
+        inputs.push((In::Output, Input::new(&output.topic, type_name, Delivery::PeersOnly)));
+        outputs.push((Out::Command, Output::new(&output.topic, type_name, 1)));
+    }
+    let core = Decision::new(settings, start.latch.as_deref(), start.now);
+    Node { reset_service: Some("safety/reset".into()), ..Node::new(name, core, inputs, outputs) }
+}
