@@ -42,7 +42,6 @@ pub struct Picture<'a> {
     data: &'a [u8],
     pub(crate) colour: Colour,
     pub(crate) pixel_bytes: usize,
-    pub(crate) sample_bytes: usize,
     /// Where a sample's most significant byte is.
     pub(crate) high_byte: usize,
 }
@@ -81,7 +80,6 @@ impl<'a> Picture<'a> {
             data,
             colour,
             pixel_bytes,
-            sample_bytes,
             high_byte: if big_endian { 0 } else { sample_bytes - 1 },
         })
     }

@@ -1,74 +1,57 @@
-//! The image rule language: the interface that the camera monitor calls.
+//! The image rule language: compiles rule files and judges pictures with them. It knows nothing of
+//! messages, files or time. `docs/rules.md` describes the language.
+//!
+//! Text becomes tokens (`lexer`), a tree (`parser`, `ast`) and then, if `check` finds no mistake,
+//! `code` with known bounds on time and memory. The `evaluator` runs that: `kernels` fill a frame's
+//! tables, and the `machine` reads them.
 
-use safety_base::Level;
+mod ast;
+mod check;
+mod code;
+mod evaluator;
+mod kernels;
+mod lexer;
+mod machine;
+mod parser;
+
+use std::sync::Arc;
+
 pub use safety_syntax::Report;
-use safety_syntax::{Diagnostic, Span};
-use safety_vision::Picture;
 
-/// A compiled rule file.
+use crate::code::Code;
+pub use crate::evaluator::{Evaluator, Verdict};
+
+/// A compiled rule file. Clones share it.
 #[derive(Clone, Debug)]
-pub struct Program(());
+pub struct Program(Arc<Code>);
 
 impl Program {
-    /// Compiles a rule file.
+    /// Compiles `text`. The messages about its mistakes call it `file_name`.
     pub fn compile(file_name: &str, text: &str) -> Result<Self, Report> {
-        let refusal = Diagnostic::new(Span::default(), "this build has no rule compiler");
-        Err(Report::new(file_name, text, vec![refusal]))
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let code = parser::parse(text).and_then(|items| check::check(&items));
+        code.map(|code| Self(Arc::new(code))).map_err(|errors| Report::new(file_name, text, errors))
     }
-    /// The default rules.
+
+    /// The default rules, for a single camera outdoors.
     pub fn builtin() -> Self {
-        Self(())
+        Self::compile("default.visal", include_str!("default.visal"))
+            .expect("the default rules are tested to compile")
     }
-    /// Every name that a verdict may have.
+
+    /// The name of each verdict, in order: the rules, then `size` if the file declares one.
     pub fn rule_names(&self) -> impl Iterator<Item = &str> {
-        ["frozen", "black", "white", "covered", "half_covered"].into_iter()
+        let rules = self.0.rules.iter().map(|rule| rule.name.as_str());
+        rules.chain(self.0.sizes.first().map(|_| code::SIZE))
     }
+
     /// Whether it reads the right eye.
     pub fn needs_right_eye(&self) -> bool {
-        false
+        self.0.steps.iter().any(|(needs, _)| needs.right_eye)
     }
-    /// Whether its input is a `StereoCamera`.
+
+    /// Whether its input is a `StereoCamera`. Otherwise each eye needs an [`Evaluator`] of its own.
     pub fn is_stereo(&self) -> bool {
-        false
+        self.0.stereo
     }
-}
-
-/// One rule's result.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Verdict {
-    /// The rule.
-    pub name: String,
-    /// The result.
-    pub level: Level,
-    /// What was measured.
-    pub value: f64,
-    /// The nearest bound of the ok interval.
-    pub limit: f64,
-}
-
-/// Runs a program over one camera's frames.
-#[derive(Debug)]
-pub struct Evaluator(Vec<Verdict>);
-
-impl Evaluator {
-    /// An evaluator that has seen no frame.
-    pub fn new(program: &Program) -> Self {
-        let unchecked = |name: &str| Verdict {
-            name: name.into(),
-            level: Level::Unchecked,
-            value: 0.0,
-            limit: 0.0,
-        };
-        Self(program.rule_names().map(unchecked).collect())
-    }
-    /// Judges the next frame.
-    pub fn run(&mut self, _left: Picture, _right: Option<Picture>) -> &[Verdict] {
-        &self.0
-    }
-    /// The last results.
-    pub fn verdicts(&self) -> &[Verdict] {
-        &self.0
-    }
-    /// Drops the earlier frames.
-    pub fn forget(&mut self) {}
 }

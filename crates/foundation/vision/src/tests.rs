@@ -1,0 +1,284 @@
+//! Each kernel against its plain definition, on every instruction set that this processor has.
+
+use std::cell::Cell;
+use std::f64::consts::TAU;
+
+use fastrand::Rng;
+use fearless_simd::{Level, Simd};
+use rustfft::num_complex::Complex64;
+
+use crate::*;
+
+thread_local!(static LEVEL: Cell<Level> = Cell::new(Level::new()));
+
+pub(crate) fn level() -> Level {
+    LEVEL.get()
+}
+
+/// Odd, even, prime, tiny and wider than any vector; 131 is too large a factor for a stage.
+const SIZES: [(usize, usize); 10] = [
+    (1, 1),
+    (2, 2),
+    (1, 9),
+    (7, 3),
+    (64, 40),
+    (94, 30),
+    (65, 49),
+    (131, 18),
+    (12, 131),
+    (192, 100),
+];
+
+fn on_every_level(mut test: impl FnMut(&mut Rng, usize, usize)) {
+    let best = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let lesser = [best.as_avx2().map(Simd::level), best.as_sse4_2().map(Simd::level)];
+    #[cfg(not(target_arch = "x86_64"))]
+    let lesser = [None];
+    for level in lesser.into_iter().flatten().chain([Level::baseline(), best]) {
+        LEVEL.set(level);
+        for (width, height) in SIZES {
+            test(&mut Rng::with_seed(1), width, height);
+        }
+    }
+}
+
+fn luma(width: usize, height: usize, encoding: &str, big_endian: bool, data: &[u8]) -> Gray {
+    let step = (data.len() / height) as u32;
+    let picture = Picture::new(width as u32, height as u32, step, encoding, big_endian, data);
+    let mut gray = Gray::default();
+    gray.set_luma(picture.unwrap());
+    gray
+}
+
+fn drawn(width: usize, height: usize, mut tone: impl FnMut(usize, usize) -> u8) -> Gray {
+    let data: Vec<_> = (0..width * height).map(|at| tone(at % width, at / width)).collect();
+    luma(width, height, "mono8", false, &data)
+}
+
+/// Encodes each pixel's samples, with three bytes of padding after each row.
+fn encoded(
+    (width, height): (usize, usize),
+    encoding: &str,
+    big_endian: bool,
+    samples: impl Fn(usize, usize) -> Vec<u8>,
+) -> Gray {
+    let mut data = Vec::new();
+    for y in 0..height {
+        for sample in (0..width).flat_map(|x| samples(x, y)) {
+            match (encoding.ends_with("16"), big_endian) {
+                (false, _) => data.push(sample),
+                (true, true) => data.extend([sample, !sample]),
+                (true, false) => data.extend([!sample, sample]),
+            }
+        }
+        data.extend([255; 3]);
+    }
+    luma(width, height, encoding, big_endian, &data)
+}
+
+fn is_luma_of(tone: u8, [r, g, b]: [f64; 3], tolerance: f64) -> bool {
+    (f64::from(tone) - (0.299 * r + 0.587 * g + 0.114 * b)).abs() <= tolerance
+}
+
+#[test]
+fn every_packed_encoding_gives_the_same_luma() {
+    on_every_level(|rng, width, height| {
+        let rgb: Vec<_> =
+            (0..width * height).map(|_| [rng.u8(..), rng.u8(..), rng.u8(..)]).collect();
+        let expected = encoded((width, height), "rgb8", false, |x, y| rgb[y * width + x].into());
+        for (&tone, colour) in expected.pixels().iter().zip(&rgb) {
+            assert!(is_luma_of(tone, colour.map(f64::from), 0.51));
+        }
+        let encodings = "rgb16=rgb bgr8=bgr bgr16=bgr 8UC3=bgr rgba8=rgb_ rgba16=rgb_ bgra8=bgr_ \
+            bgra16=bgr_ 8UC4=bgr_ mono8=y mono16=y 8UC1=y yuv422=_y uyvy=_y yuyv=y_ yuv422_yuy2=y_";
+        for (encoding, order) in encodings.split(' ').filter_map(|pair| pair.split_once('=')) {
+            let samples = |x, y| {
+                let ([r, g, b], tone) = (rgb[y * width + x], expected.pixels()[y * width + x]);
+                order.chars().map(|name| [r, g, b, tone, 99]["rgby_".find(name).unwrap()]).collect()
+            };
+            for big_endian in [false, true] {
+                let found = encoded((width, height), encoding, big_endian, samples);
+                assert_eq!(found, expected, "{encoding}");
+            }
+        }
+    });
+}
+
+#[test]
+fn a_mosaic_gives_the_luma_of_each_window() {
+    on_every_level(|rng, width, height| {
+        let raw = drawn(width.max(2), height.max(2), |_, _| rng.u8(..));
+        let (width, height) = raw.size();
+        for pattern in ["rggb", "grbg", "gbrg", "bggr"] {
+            for (bits, big_endian) in [(8, false), (16, false), (16, true)] {
+                let sample = |x: usize, y: usize| raw.pixels()[y * width + x];
+                let encoding = format!("bayer_{pattern}{bits}");
+                let found = encoded(raw.size(), &encoding, big_endian, |x, y| vec![sample(x, y)]);
+                for (at, &tone) in found.pixels().iter().enumerate() {
+                    let (x, y) = ((at % width).min(width - 2), (at / width).min(height - 2));
+                    let mut colour = [0.0; 3];
+                    for (x, y) in [(x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1)] {
+                        let channel = "rgb".find(&pattern[y % 2 * 2 + x % 2..][..1]).unwrap();
+                        colour[channel] += f64::from(sample(x, y)) * [1.0, 0.5, 1.0][channel];
+                    }
+                    assert!(is_luma_of(tone, colour, 1.0), "{encoding} at {x}, {y}");
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn what_is_not_a_picture_is_refused_with_the_cause() {
+    let cases = [
+        (2, 2, 8, "32FC1", 16, "unknown encoding \"32FC1\""),
+        (0, 2, 0, "mono8", 0, "0x2 picture is too small"),
+        (1, 4, 1, "bayer_rggb8", 4, "1x4 picture is too small"),
+        (u32::MAX, u32::MAX, u32::MAX, "rgba16", 0, "more than"),
+        (4, 2, 11, "rgb8", 22, "step is 11 bytes, but a row of 4 pixels takes 12"),
+        (4, 2, 4, "mono8", 7, "7 bytes of data, but 2 rows of 4"),
+        (4, 2, 4, "mono8", 24, "24 bytes of data"),
+    ];
+    for (width, height, step, encoding, len, cause) in cases {
+        let error = Picture::new(width, height, step, encoding, false, &vec![0; len]).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn histograms_count_every_pixel_in_its_bin() {
+    on_every_level(|rng, width, height| {
+        for image in [drawn(width, height, |_, _| rng.u8(..)), drawn(width, height, |_, _| 255)] {
+            for len in [1, 2, 7, 15, 16, 17, 256] {
+                let (mut found, mut expected) = (vec![9; len], vec![0; len]);
+                histogram(&image, &mut found);
+                image
+                    .pixels()
+                    .iter()
+                    .for_each(|&tone| expected[usize::from(tone) * len / 256] += 1);
+                assert_eq!(found, expected);
+            }
+        }
+    });
+}
+
+#[test]
+fn change_is_the_share_of_differing_pixels() {
+    on_every_level(|rng, width, height| {
+        let [a, b] = [(); 2].map(|()| drawn(width, height, |_, _| rng.u8(..3)));
+        let differing = a.pixels().iter().zip(b.pixels()).filter(|(a, b)| a != b).count();
+        assert_eq!(a.change(&b), differing as f64 / (width * height) as f64);
+        assert_eq!(a.change(&a), 0.0);
+        assert_eq!(a.change(&drawn(width, height, |_, _| 9)), 1.0);
+        assert_eq!(a.change(&drawn(width + 1, height, |_, _| 0)), 1.0);
+    });
+}
+
+fn flood_fill(image: &Gray, inside: impl Fn(u8) -> bool) -> Blobs {
+    let (width, height) = image.size();
+    let mut open: Vec<_> = image.pixels().iter().map(|&tone| inside(tone)).collect();
+    let mut blobs = Blobs::default();
+    while let Some(seed) = open.iter().position(|&open| open) {
+        let (mut stack, mut area) = (vec![(seed % width, seed / width)], 0);
+        while let Some((x, y)) = stack.pop() {
+            if x < width && y < height && std::mem::take(&mut open[y * width + x]) {
+                area += 1;
+                stack.extend(
+                    (0..9).map(|n| ((x + n % 3).wrapping_sub(1), (y + n / 3).wrapping_sub(1))),
+                );
+            }
+        }
+        blobs = Blobs { count: blobs.count + 1, largest: blobs.largest.max(area) };
+    }
+    blobs
+}
+
+#[test]
+fn components_match_a_flood_fill() {
+    let mut components = Components::default();
+    on_every_level(|rng, width, height| {
+        let image = drawn(width, height, |_, _| rng.u8(..));
+        for limit in [0, 40, 105, 150, 255] {
+            let below = components.measure(&image, Threshold::Below(limit));
+            assert_eq!(below, flood_fill(&image, |tone| tone < limit));
+            let above = components.measure(&image, Threshold::Above(limit));
+            assert_eq!(above, flood_fill(&image, |tone| tone > limit));
+        }
+    });
+}
+
+fn energy_by_definition(image: &Gray, cutoff: f64) -> Energy {
+    let (width, height) = image.size();
+    let roots = |len: usize| -> Vec<_> {
+        (0..len).map(|n| Complex64::cis(-TAU * n as f64 / len as f64)).collect()
+    };
+    let (across, down) = (roots(width), roots(height));
+    let mut energy = Energy::default();
+    for u in 0..width {
+        let transform =
+            |row: &[u8]| (0..width).map(|x| across[u * x % width] * f64::from(row[x])).sum();
+        let column: Vec<Complex64> = image.rows().map(transform).collect();
+        for v in 0..height {
+            let f: Complex64 = (0..height).map(|y| down[v * y % height] * column[y]).sum();
+            let cycles = |n: usize, len: usize| n.min(len - n) as f64 / len as f64;
+            let gain = 1.0 / (1.0 + (cutoff / cycles(u, width).hypot(cycles(v, height))).powi(4));
+            energy.before += f.norm_sqr();
+            energy.after += (f * gain).norm_sqr();
+        }
+    }
+    energy
+}
+
+#[test]
+fn high_pass_energy_matches_the_fourier_sums() {
+    let mut high_pass = HighPass::default();
+    on_every_level(|rng, width, height| {
+        let image = drawn(width, height, |x, y| ((x * 3 + y * 5) % 200) as u8 + rng.u8(..30));
+        for cutoff in [0.1, 0.3] {
+            let found = high_pass.measure(&image, cutoff as f32);
+            let expected = energy_by_definition(&image, cutoff);
+            for (a, b) in [(found.before, expected.before), (found.after, expected.after)] {
+                assert!((a - b).abs() <= 1e-5 * b, "{width}x{height}: {found:?}, {expected:?}");
+            }
+        }
+    });
+}
+
+#[test]
+fn a_thumbnail_holds_the_means_of_blocks() {
+    let (mut shrinker, mut found) = (Shrinker::default(), Gray::default());
+    on_every_level(|rng, width, height| {
+        let image = drawn(width, height, |_, _| rng.u8(..));
+        for size in [1, 8, 16, 32, 500] {
+            let side = (width.max(height) / size).clamp(1, width.min(height));
+            let expected = drawn(width / side, height / side, |x, y| {
+                let block =
+                    image.rows().skip(y * side).take(side).flat_map(|row| &row[x * side..][..side]);
+                (block.map(|&tone| f64::from(tone)).sum::<f64>() / (side * side) as f64).round()
+                    as u8
+            });
+            shrinker.shrink(&image, size, &mut found);
+            assert_eq!(found, expected);
+        }
+    });
+}
+
+#[test]
+fn a_patch_has_detail_only_where_there_is_a_scene() {
+    let mut patches = Patches::default();
+    let left = Region { left: 0.0, top: 0.0, right: 0.5, bottom: 1.0 };
+    let right = Region { left: 0.5, right: 1.0, ..left };
+    on_every_level(|rng, width, height| {
+        let image = drawn(2 * width, height, |x, y| match x < width {
+            true => (x / 2 + y / 2) as u8 + rng.u8(..20),
+            false => 100 + 40 * ((x / 7 + y / 5) % 2) as u8,
+        });
+        let (shading, squares) = (patches.measure(&image, left), patches.measure(&image, right));
+        let sum: f64 =
+            image.rows().flat_map(|row| &row[..width]).map(|&tone| f64::from(tone)).sum();
+        assert_eq!(shading.mean, sum / (width * height) as f64);
+        assert_eq!(shading.detail, 0.0);
+        assert_eq!(squares.detail > 3.0, width.min(height) >= 12, "{squares:?}");
+    });
+}

@@ -1,0 +1,162 @@
+//! Executes a rule's statements over the results of the steps.
+
+use std::cell::Cell;
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use safety_base::Level;
+use safety_vision::Gray;
+
+use crate::code::{Action, Arm, Draw, Num, Ref, Set};
+
+/// What a step gave on one frame. Each kind of step uses one of the three parts.
+#[derive(Clone, Debug, Default)]
+pub struct Output {
+    pub image: Gray,
+    pub bins: Vec<u32>,
+    pub fields: [f64; 2],
+}
+
+impl Output {
+    pub fn make_room_for(&mut self, other: &Self) {
+        if (self.image.size(), self.bins.len()) != (other.image.size(), other.bins.len()) {
+            *self = other.clone();
+        }
+    }
+}
+
+/// A level, the value that led to it, and the nearest limit.
+pub type Outcome = (Level, f64, f64);
+
+const UNDEFINED: Outcome = (Level::Bad, f64::NAN, 0.0);
+
+pub struct Machine<'a> {
+    /// For each step, its outputs from the newest to the oldest that is ever read.
+    pub outputs: &'a [Vec<Output>],
+    pub locals: &'a [Cell<f64>],
+}
+
+impl Machine<'_> {
+    /// The outcome of the first `case` that `body` reaches.
+    pub fn judge(&self, body: &[Action]) -> Outcome {
+        self.run(body).break_value().unwrap_or(UNDEFINED)
+    }
+
+    pub fn output(&self, at: Ref) -> &Output {
+        &self.outputs[at.step][at.age]
+    }
+
+    fn run(&self, body: &[Action]) -> ControlFlow<Outcome> {
+        body.iter().try_for_each(|action| self.act(action))
+    }
+
+    fn act(&self, action: &Action) -> ControlFlow<Outcome> {
+        match action {
+            Action::Assign { local, value } => self.locals[*local].set(self.number(value)),
+            Action::ForEach { local, set, body } => self.each(set, &mut |element| {
+                self.locals[*local].set(element);
+                self.run(body)
+            })?,
+            Action::CountChanges { counter, places, images } => {
+                let [a, b] = images.map(|image| self.output(image).image.pixels());
+                let mut count = 0_u32;
+                for place in self.draw(places)? {
+                    let (Some(a), Some(b)) = (a.get(place), b.get(place)) else {
+                        return Break(UNDEFINED);
+                    };
+                    count += u32::from(a != b);
+                }
+                self.locals[*counter].update(|sum| sum + f64::from(count));
+            }
+            Action::If { condition, then, otherwise } => {
+                self.run(if self.holds(condition)? { then } else { otherwise })?;
+            }
+            Action::Case { value, arms } => return Break(classify(self.number(value), arms)),
+        }
+        Continue(())
+    }
+
+    fn holds(&self, condition: &Num) -> ControlFlow<Outcome, bool> {
+        let truth = self.number(condition);
+        if truth.is_nan() { Break(UNDEFINED) } else { Continue(truth != 0.0) }
+    }
+
+    pub fn number(&self, number: &Num) -> f64 {
+        match number {
+            Num::Constant(value) => *value,
+            Num::Local(local) => self.locals[*local].get(),
+            Num::Field(at, index) => self.output(*at).fields[*index],
+            Num::Width(at) => self.output(*at).image.size().0 as f64,
+            Num::Height(at) => self.output(*at).image.size().1 as f64,
+            Num::Pixel(at, index) => {
+                let index = self.number(index);
+                let pixel = self.output(*at).image.pixels().get(index as usize);
+                pixel.filter(|_| index >= 0.0).map_or(f64::NAN, |&tone| tone.into())
+            }
+            Num::Quantile(at, share) => quantile(&self.output(*at).bins, *share),
+            Num::Binary(op, sides) => op.apply(self.number(&sides[0]), self.number(&sides[1])),
+            Num::Count(set) => self.fold(set, Some(0.0), |count, _| count + 1.0),
+            Num::Fold(op, start, set) => self.fold(set, *start, |a, b| op.apply(a, b)),
+        }
+    }
+
+    fn fold(&self, set: &Set, mut result: Option<f64>, combine: impl Fn(f64, f64) -> f64) -> f64 {
+        let flow = self.each(set, &mut |element| {
+            result = Some(result.map_or(element, |result| combine(result, element)));
+            Continue(())
+        });
+        result.filter(|_| flow.is_continue()).unwrap_or(f64::NAN)
+    }
+
+    fn each(
+        &self,
+        set: &Set,
+        visit: &mut dyn FnMut(f64) -> ControlFlow<Outcome>,
+    ) -> ControlFlow<Outcome> {
+        match set {
+            Set::Bins(at) => self.output(*at).bins.iter().try_for_each(|&size| visit(size.into())),
+            Set::Random(draw) => self.draw(draw)?.try_for_each(|element| visit(element as f64)),
+            Set::Subset { local, of, condition } => self.each(of, &mut |element| {
+                self.locals[*local].set(element);
+                if self.holds(condition)? { visit(element) } else { Continue(()) }
+            }),
+        }
+    }
+
+    /// The same numbers on every frame and machine: SplitMix64 from seed 0, scaled to the range.
+    fn draw(&self, draw: &Draw) -> ControlFlow<Outcome, impl Iterator<Item = usize> + use<>> {
+        let (min, max) = (self.number(&draw.min), self.number(&draw.max));
+        if !(0.0 <= min && min < max && max <= f64::from(u32::MAX)) {
+            return Break(UNDEFINED);
+        }
+        let (min, span) = (min as u64, (max - min) as u64);
+        Continue((1..draw.count as u64 + 1).map(move |index| {
+            let z = index.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            let z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+            let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+            (min + ((((z ^ (z >> 31)) >> 32) * span) >> 32)) as usize
+        }))
+    }
+}
+
+fn classify(value: f64, arms: &[Arm]) -> Outcome {
+    let arm = arms.iter().find(|arm| arm.holds(value) && !value.is_nan());
+    let nearest = |of_ok: bool| {
+        let arms = arms.iter().filter(|arm| (arm.level == Level::Ok) == of_ok);
+        let distance = |bound: &f64| (bound - value).abs();
+        arms.flat_map(Arm::finite_bounds).min_by(|a, b| distance(a).total_cmp(&distance(b)))
+    };
+    // An `else yield ok` is bounded by the other intervals.
+    let limit = nearest(true).or_else(|| nearest(false)).unwrap_or(0.0);
+    (arm.map_or(Level::Bad, |arm| arm.level), value, limit)
+}
+
+/// The lowest tone of the bin in which `share` of the pixels is reached.
+fn quantile(bins: &[u32], share: f64) -> f64 {
+    let wanted = (share * f64::from(bins.iter().sum::<u32>())).max(1.0);
+    let mut seen = 0;
+    let bin = bins.iter().position(|size| {
+        seen += size;
+        f64::from(seen) >= wanted
+    });
+    bin.map_or(f64::NAN, |bin| (bin * 256).div_ceil(bins.len()) as f64)
+}

@@ -1,0 +1,341 @@
+//! From tokens to a tree, by recursive descent.
+
+use safety_syntax::{Diagnostic, Span};
+
+use crate::ast::*;
+use crate::code::Op;
+use crate::lexer::{self, Kind, Token};
+
+const MAX_BYTES: usize = 1 << 18;
+/// Keeps every recursion far from the end of a thread's stack.
+const MAX_NESTING: usize = 64;
+
+const KEYWORDS: [&str; 12] = [
+    "input", "states", "output", "rule", "const", "var", "foreach", "from", "if", "else", "case",
+    "yield",
+];
+
+/// From the loosest to the tightest.
+const OPERATORS: [&[(&str, Op)]; 5] = [
+    &[("|", Op::Or), ("||", Op::Or)],
+    &[("&", Op::And), ("&&", Op::And)],
+    &[("==", Op::Eq), ("!=", Op::Ne), ("<", Op::Lt), ("<=", Op::Le), (">", Op::Gt), (">=", Op::Ge)],
+    &[("+", Op::Add), ("-", Op::Sub)],
+    &[("*", Op::Mul), ("/", Op::Div)],
+];
+
+type Parsed<T> = Result<T, Diagnostic>;
+
+/// The items of `text`, or the first mistake before the rules and in each rule.
+pub fn parse(text: &str) -> Result<Vec<Item<'_>>, Vec<Diagnostic>> {
+    if text.len() > MAX_BYTES {
+        let message = format!("a rule file has at most {MAX_BYTES} bytes");
+        return Err(vec![Diagnostic::new(Span::default(), message)]);
+    }
+    let tokens = lexer::tokens(text).map_err(|error| vec![error])?;
+    let mut parser = Parser { tokens, at: 0, nesting: 0 };
+    let (mut items, mut errors) = (Vec::new(), Vec::new());
+    while parser.peek(0).kind != Kind::End {
+        match parser.item() {
+            Ok(item) => items.push(item),
+            Err(error) => {
+                errors.push(error);
+                while parser.peek(0).text != "rule" && parser.peek(0).kind != Kind::End {
+                    parser.at += 1;
+                }
+            }
+        }
+    }
+    if errors.is_empty() { Ok(items) } else { Err(errors) }
+}
+
+struct Parser<'a> {
+    tokens: Vec<Token<'a>>,
+    at: usize,
+    nesting: usize,
+}
+
+impl<'a> Parser<'a> {
+    fn item(&mut self) -> Parsed<Item<'a>> {
+        let item = if self.eat("rule") {
+            let name = self.name("the rule's name")?;
+            return Ok(Item::Rule { name, body: self.block()? });
+        } else if self.eat("input") {
+            let (ty, name) = (self.ty()?, self.name("the input's name")?);
+            self.timing()?;
+            Item::Input { ty, name }
+        } else if self.eat("states") {
+            Item::States(self.separated(">", |parser| parser.name("a state"))?)
+        } else if self.eat("output") {
+            self.name("the output's name")?;
+            self.expect("=")?;
+            let rules = self.separated(",", |parser| parser.name("a rule's name"))?;
+            self.timing()?;
+            Item::Output(rules)
+        } else if self.peek(2).text == "{" {
+            return Err(self.expected("`rule`"));
+        } else {
+            Item::Declare(self.declaration()?)
+        };
+        self.expect(";")?;
+        Ok(item)
+    }
+
+    /// A rate or a deadline. The language has no clock, so only its form is checked.
+    fn timing(&mut self) -> Parsed<()> {
+        if self.eat("@") {
+            self.eat_any(&[">", "<", ">=", "<="]);
+            self.take(Kind::Number, "a number")?;
+            self.eat_any(&["Hz", "ms"]).ok_or_else(|| self.expected("`Hz` or `ms`"))?;
+        }
+        Ok(())
+    }
+
+    fn ty(&mut self) -> Parsed<Type<'a>> {
+        let name = self.name("a type")?;
+        Ok(Type { name, arguments: if self.eat("(") { self.arguments()? } else { Vec::new() } })
+    }
+
+    fn declaration(&mut self) -> Parsed<Declaration<'a>> {
+        let mutable = (self.eat_any(&["var", "const"]) == Some("var")).then(|| self.last());
+        let (ty, name) = (self.ty()?, self.name("a name after the type")?);
+        self.expect("=")?;
+        Ok(Declaration { mutable, ty, name, value: self.expr()? })
+    }
+
+    fn block(&mut self) -> Parsed<Vec<Statement<'a>>> {
+        self.expect("{")?;
+        let mut body = Vec::new();
+        while !self.eat("}") {
+            body.push(self.nested(Self::statement)?);
+        }
+        Ok(body)
+    }
+
+    /// One statement, or several in braces.
+    fn body(&mut self) -> Parsed<Vec<Statement<'a>>> {
+        if self.peek(0).text == "{" {
+            self.block()
+        } else {
+            Ok(vec![self.nested(Self::statement)?])
+        }
+    }
+
+    fn statement(&mut self) -> Parsed<Statement<'a>> {
+        if self.eat("foreach") {
+            let binding = self.binding()?;
+            Ok(Statement::ForEach { binding, body: self.body()? })
+        } else if self.eat("if") {
+            let condition = self.expr()?;
+            self.expect(":")?;
+            let (then, mut otherwise) = (self.body()?, Vec::new());
+            if self.eat("else") {
+                self.eat(":");
+                otherwise = self.body()?;
+            }
+            Ok(Statement::If { condition, then, otherwise })
+        } else if self.eat("case") {
+            let value = self.expr()?;
+            self.expect("{")?;
+            let mut arms = vec![self.arm()?];
+            while !self.eat("}") {
+                arms.push(self.arm()?);
+            }
+            Ok(Statement::Case { value, arms })
+        } else {
+            let statement = if matches!(self.peek(0).text, "var" | "const") {
+                Statement::Declare(self.declaration()?)
+            } else if self.peek(1).text == "=" {
+                let name = self.name("a variable")?;
+                self.expect("=")?;
+                Statement::Assign { name, value: self.expr()? }
+            } else {
+                return Err(
+                    self.expected("`const`, `var`, `if`, `foreach`, `case`, an assignment or `}`")
+                );
+            };
+            self.expect(";")?;
+            Ok(statement)
+        }
+    }
+
+    fn binding(&mut self) -> Parsed<Binding<'a>> {
+        let (ty, name) = (self.name("a type")?, self.name("a name after the type")?);
+        self.eat_any(&["from", "in"]).ok_or_else(|| self.expected("`from` or `in`"))?;
+        let set = self.expr()?;
+        self.expect(":")?;
+        Ok(Binding { ty, name, set })
+    }
+
+    fn arm(&mut self) -> Parsed<Arm<'a>> {
+        let mut ends = None;
+        if !self.eat("else") {
+            let open = self.eat_any(&["[", "]", "("]);
+            let open = open.ok_or_else(|| self.expected("an interval, `else` or `}`"))?;
+            let low = End { value: self.expr()?, included: open == "[" };
+            self.expect(",")?;
+            let value = self.expr()?;
+            let close =
+                self.eat_any(&["]", "[", ")"]).ok_or_else(|| self.expected("`]` or `[`"))?;
+            ends = Some([low, End { value, included: close == "]" }]);
+        }
+        self.expect("yield")?;
+        let state = self.name("a state")?;
+        self.expect(";")?;
+        Ok(Arm { ends, state })
+    }
+
+    fn expr(&mut self) -> Parsed<Expr<'a>> {
+        self.nested(|parser| parser.binary(0))
+    }
+
+    fn binary(&mut self, tightness: usize) -> Parsed<Expr<'a>> {
+        let Some(operators) = OPERATORS.get(tightness) else { return self.unary() };
+        let mut left = self.binary(tightness + 1)?;
+        while let Some(&(_, op)) = operators.iter().find(|(symbol, _)| self.eat(symbol)) {
+            let (start, right) = (left.span, self.binary(tightness + 1)?);
+            left = self.node(start, Form::Binary(op, Box::new([left, right])))?;
+        }
+        Ok(left)
+    }
+
+    fn unary(&mut self) -> Parsed<Expr<'a>> {
+        let start = self.peek(0).span;
+        if let Some(sign) = self.eat_any(&["-", "!"]) {
+            let inner = Box::new(self.nested(Self::unary)?);
+            return self
+                .node(start, if sign == "-" { Form::Negate(inner) } else { Form::Not(inner) });
+        }
+        let mut expr = self.primary()?;
+        while self.eat(".") {
+            let (owner, name) = (Box::new(expr), self.name("a field")?);
+            let form = match self.eat("(") {
+                true => Form::Call { receiver: Some(owner), name, arguments: self.arguments()? },
+                false => Form::Field(owner, name),
+            };
+            expr = self.node(start, form)?;
+        }
+        Ok(expr)
+    }
+
+    fn primary(&mut self) -> Parsed<Expr<'a>> {
+        let first = self.peek(0);
+        let form = if self.eat("(") {
+            let inner = self.expr()?;
+            self.expect(")")?;
+            inner.form
+        } else if let (Kind::Number, Ok(number)) = (first.kind, first.text.parse()) {
+            self.at += 1;
+            Form::Number(number)
+        } else {
+            let name = self.name("a value")?;
+            if !self.eat("(") {
+                Form::Name(name)
+            } else if name.text == "set" {
+                let (binding, condition) = (Box::new(self.binding()?), Box::new(self.expr()?));
+                self.expect(")")?;
+                Form::Subset { binding, condition }
+            } else {
+                Form::Call { receiver: None, name, arguments: self.arguments()? }
+            }
+        };
+        self.node(first.span, form)
+    }
+
+    /// What follows an opening parenthesis.
+    fn arguments(&mut self) -> Parsed<Vec<Argument<'a>>> {
+        if self.eat(")") {
+            return Ok(Vec::new());
+        }
+        let arguments = self.separated(",", |parser| {
+            let mut name = None;
+            if parser.peek(1).text == "=" {
+                name = Some(parser.take(Kind::Word, "a parameter")?);
+                parser.expect("=")?;
+            }
+            Ok(Argument { name, value: parser.expr()? })
+        })?;
+        self.expect(")")?;
+        Ok(arguments)
+    }
+
+    fn node(&self, start: Span, form: Form<'a>) -> Parsed<Expr<'a>> {
+        let height = form.operand_height() + 1;
+        self.limit_nesting(height)?;
+        Ok(Expr { span: start.to(self.last()), height, form })
+    }
+
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.limit_nesting(self.nesting + 1)?;
+        self.nesting += 1;
+        let result = parse(self);
+        self.nesting -= 1;
+        result
+    }
+
+    fn limit_nesting(&self, depth: usize) -> Parsed<()> {
+        if depth > MAX_NESTING {
+            let message = format!("this is nested more than {MAX_NESTING} deep");
+            return Err(Diagnostic::new(self.last(), message));
+        }
+        Ok(())
+    }
+
+    fn separated<T>(&mut self, by: &str, one: impl Fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let mut list = vec![one(self)?];
+        while self.eat(by) {
+            list.push(one(self)?);
+        }
+        Ok(list)
+    }
+
+    fn name(&mut self, what: &str) -> Parsed<Name<'a>> {
+        if KEYWORDS.contains(&self.peek(0).text) {
+            return Err(self.expected(what));
+        }
+        self.take(Kind::Word, what)
+    }
+
+    fn take(&mut self, kind: Kind, what: &str) -> Parsed<Token<'a>> {
+        let token = self.peek(0);
+        if token.kind != kind {
+            return Err(self.expected(what));
+        }
+        self.at += 1;
+        Ok(token)
+    }
+
+    fn expect(&mut self, text: &str) -> Parsed<()> {
+        match self.eat(text) {
+            true => Ok(()),
+            // The next token is usually on a later line, which is not the one to mend.
+            false if text == ";" => Err(Diagnostic::new(self.last(), "expected `;` after this")),
+            false => Err(self.expected(&format!("`{text}`"))),
+        }
+    }
+
+    fn expected(&self, what: &str) -> Diagnostic {
+        let Token { kind, text, span } = self.peek(0);
+        let found =
+            if kind == Kind::End { "the end of the file".into() } else { format!("`{text}`") };
+        Diagnostic::new(span, format!("expected {what}, found {found}"))
+    }
+
+    fn eat_any(&mut self, texts: &[&'static str]) -> Option<&'static str> {
+        texts.iter().copied().find(|text| self.eat(text))
+    }
+
+    fn eat(&mut self, text: &str) -> bool {
+        let found = self.peek(0).text == text;
+        self.at += usize::from(found);
+        found
+    }
+
+    fn peek(&self, ahead: usize) -> Token<'a> {
+        self.tokens[(self.at + ahead).min(self.tokens.len() - 1)]
+    }
+
+    fn last(&self) -> Span {
+        self.tokens[self.at.saturating_sub(1)].span
+    }
+}
