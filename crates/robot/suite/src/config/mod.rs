@@ -14,8 +14,7 @@ use safety_decision::Reactions;
 use safety_envelope::{Footprint, Polygon};
 use safety_rules::Program;
 
-pub use self::problems::ConfigError;
-use self::problems::Problems;
+pub use self::problems::{ConfigError, Problems, suggest};
 pub use self::schema::*;
 
 /// Configurations and rule files are a few kilobytes.
@@ -36,9 +35,7 @@ pub struct Config {
 impl Config {
     /// Reads a file and the rule files that it names.
     pub fn load(path: &Path) -> Result<Self, ConfigError> {
-        let text =
-            read(path).map_err(|cause| ConfigError(format!("{}: {cause}", path.display())))?;
-        Self::parse(&text, path)
+        Self::parse(&read(path)?, path)
     }
 
     /// Reads a configuration's text. `path` names it in errors, and rule files start at its folder.
@@ -95,7 +92,7 @@ fn rules(camera: &Camera, folder: &Path) -> Result<Program, String> {
     let Some(file) = &camera.rules else { return Ok(Program::builtin()) };
     let path = folder.join(file);
     let name = path.display().to_string();
-    let text = read(&path).map_err(|cause| format!("{name}: {cause}"))?;
+    let text = read(&path).map_err(|error| error.0)?;
     let program = Program::compile(&name, &text).map_err(|error| format!("in {name}:\n{error}"))?;
     if program.needs_right_eye() && camera.right.is_none() {
         return Err(format!("{name} reads the right eye, and this camera has no `right`"));
@@ -103,10 +100,14 @@ fn rules(camera: &Camera, folder: &Path) -> Result<Program, String> {
     Ok(program)
 }
 
-fn read(path: &Path) -> std::io::Result<String> {
-    let text = std::io::read_to_string(std::fs::File::open(path)?.take(LARGEST_FILE + 1))?;
-    if text.len() as u64 > LARGEST_FILE {
-        return Err(std::io::Error::other("it is larger than the limit of 1 MiB"));
-    }
-    Ok(text)
+/// Reads a text file of at most 1 MiB.
+pub fn read(path: &Path) -> Result<String, ConfigError> {
+    let text = std::fs::File::open(path)
+        .and_then(|file| std::io::read_to_string(file.take(LARGEST_FILE + 1)));
+    let cause = match text {
+        Ok(text) if text.len() as u64 <= LARGEST_FILE => return Ok(text),
+        Ok(_) => "it is larger than the limit of 1 MiB".into(),
+        Err(cause) => cause.to_string(),
+    };
+    Err(ConfigError(format!("{}: {cause}", path.display())))
 }

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_saphyr::Spanned;
 
 /// One key, in the order of the text.
 #[derive(Debug)]
 pub(super) struct Key {
-    /// Such as `robot.braking`.
+    /// Such as `robot.braking` or `faults[2].source`.
     pub path: String,
     /// Its line and column.
     pub place: (u64, u64),
@@ -48,18 +48,32 @@ impl<'de> Visitor<'de> for Outline {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self, A::Error> {
-        while items.next_element::<IgnoredAny>()?.is_some() {}
-        Ok(self)
+        let (mut keys, mut index) = (Vec::new(), 0);
+        while let Some(Outline(below)) = items.next_element()? {
+            if let Some(&Key { place, .. }) = below.iter().flatten().next() {
+                keys.extend(section(format!("[{index}]"), place, below));
+            }
+            index += 1;
+        }
+        Ok(Self(Some(keys)))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self, A::Error> {
         let mut keys = Vec::new();
         while let Some((name, Outline(below))) = map.next_entry::<Spanned<String>, Outline>()? {
             let place = (name.referenced.line(), name.referenced.column());
-            keys.push(Key { path: name.value.clone(), place, blank: below.is_none() });
-            let prefixed = |key: Key| Key { path: format!("{}.{}", name.value, key.path), ..key };
-            keys.extend(below.into_iter().flatten().map(prefixed));
+            keys.extend(section(name.value, place, below));
         }
         Ok(Self(Some(keys)))
     }
+}
+
+/// A key, and then those below it.
+fn section(name: String, place: (u64, u64), below: Option<Vec<Key>>) -> impl Iterator<Item = Key> {
+    let own = Key { path: name.clone(), place, blank: below.is_none() };
+    let prefixed = move |key: Key| {
+        let dot = if key.path.starts_with('[') { "" } else { "." };
+        Key { path: format!("{name}{dot}{}", key.path), ..key }
+    };
+    [own].into_iter().chain(below.into_iter().flatten().map(prefixed))
 }

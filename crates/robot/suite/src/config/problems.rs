@@ -1,10 +1,11 @@
-//! Collects what is wrong with a configuration, each problem with its line and key.
+//! Collects what is wrong with a YAML file, each problem with its line and key.
 
 use std::fmt::Display;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
-use serde_saphyr::{Error, MessageFormatter, UserMessageFormatter};
+use serde_saphyr::{Error, MessageFormatter, NonFiniteFloatPolicy, UserMessageFormatter};
 
 use super::outline::{Key, Outline};
 
@@ -13,14 +14,16 @@ use super::outline::{Key, Outline};
 #[error("{0}")]
 pub struct ConfigError(pub(super) String);
 
+/// What has been found wrong with one file so far.
 #[derive(Debug)]
-pub(super) struct Problems {
+pub struct Problems {
     file: String,
     keys: Vec<Key>,
     found: Vec<String>,
 }
 
 impl Problems {
+    /// Notes where the text's keys are, or fails if it is not YAML. `path` names it in errors.
     pub fn new(text: &str, path: &Path) -> Result<Self, ConfigError> {
         let mut problems =
             Self { file: path.display().to_string(), keys: Vec::new(), found: Vec::new() };
@@ -30,7 +33,10 @@ impl Problems {
 
     /// Reads the text, or ends with all problems so far.
     pub fn deserialize<T: DeserializeOwned>(&mut self, text: &str) -> Result<T, ConfigError> {
-        serde_saphyr::from_str(text).map_err(|error| {
+        // `.inf` is a value for some limits, and each key's range decides.
+        let options =
+            serde_saphyr::options! { non_finite_float_policy: NonFiniteFloatPolicy::PassThrough };
+        serde_saphyr::from_str_with_options(text, options).map_err(|error| {
             let error = error.original_error();
             let place = error.location().map_or((1, 1), |at| (at.line(), at.column()));
             let key = self.keys.iter().filter(|key| key.place <= place).max_by_key(|key| key.place);
@@ -74,17 +80,28 @@ impl Problems {
         result.map_err(|cause| self.add(path, cause)).ok()
     }
 
+    /// Adds a problem if a value is given and lies outside its range.
+    pub fn within(&mut self, path: &str, value: Option<f64>, range: RangeInclusive<f64>) {
+        if let Some(value) = value.filter(|value| !range.contains(value)) {
+            let [least, most] = [range.start(), range.end()].map(|end| (end * 1e4).round() / 1e4);
+            let cause = format!("{value} is not between {least} and {most} (SI units, radians)");
+            self.add(path, cause);
+        }
+    }
+
+    /// Whether nothing is wrong.
     pub fn is_empty(&self) -> bool {
         self.found.is_empty()
     }
 
+    /// All problems as one error.
     pub fn into_error(self) -> ConfigError {
         ConfigError(self.found.join("\n"))
     }
 }
 
 /// Names the known word that is nearest to an unknown one.
-pub(super) fn suggest<'a>(unknown: &str, known: impl Iterator<Item = &'a str>) -> String {
+pub fn suggest<'a>(unknown: &str, known: impl Iterator<Item = &'a str>) -> String {
     let unknown: String = unknown.to_lowercase().chars().take(100).collect();
     let likeness = |word: &str| strsim::jaro_winkler(&unknown, &word.to_lowercase());
     let nearest = known.max_by(|a, b| likeness(a).total_cmp(&likeness(b)));

@@ -73,7 +73,7 @@ pub(super) fn values(config: &Sections, problems: &mut Problems) {
     let object = envelope.min_object;
     let mut numbers = |section: &str, keys: &[(&str, f64, RangeInclusive<f64>)]| {
         for (key, value, range) in keys {
-            within(&format!("{section}.{key}"), Some(*value), range.clone(), problems);
+            problems.within(&format!("{section}.{key}"), Some(*value), range.clone());
         }
     };
     numbers(
@@ -110,20 +110,19 @@ pub(super) fn values(config: &Sections, problems: &mut Problems) {
             ("ramp", decision.ramp, 0.01..=1000.0),
         ],
     );
-    within(
+    problems.within(
         "envelope.ground_tolerance",
         envelope.ground_tolerance,
         0.0..=0.9 * object.height,
-        problems,
     );
-    within("estop.rate", estop.rate, RATE, problems);
+    problems.within("estop.rate", estop.rate, RATE);
     if robot.command_timeout == 0.0 {
         let why = "a base without a timeout drives on when the suite dies; turn its timeout on";
         problems.add("robot.command_timeout", why);
     } else {
         // The output must come well within the base's timeout.
         let least = 2.0 * safety_decision::OUTPUT_PERIOD;
-        within("robot.command_timeout", Some(robot.command_timeout), least..=60.0, problems);
+        problems.within("robot.command_timeout", Some(robot.command_timeout), least..=60.0);
     }
     sensors(config, problems);
     topics(config, problems);
@@ -132,14 +131,14 @@ pub(super) fn values(config: &Sections, problems: &mut Problems) {
 fn sensors(config: &Sections, problems: &mut Problems) {
     if let Some(odometry) = &config.odometry {
         timing("odometry", &odometry.feed("", ""), problems);
-        within("odometry.speed_error", Some(odometry.speed_error), SPEED, problems);
+        problems.within("odometry.speed_error", Some(odometry.speed_error), SPEED);
     }
     for (name, lidar) in &config.lidars {
         let section = format!("lidars.{name}");
         source_name(&section, name, problems);
         timing(&section, &lidar.feed("", ""), problems);
         let mut check =
-            |key, value, range| within(&format!("{section}.{key}"), value, range, problems);
+            |key, value, range| problems.within(&format!("{section}.{key}"), value, range);
         check("range_error", Some(lidar.range_error), LENGTH);
         check("trusted_range", lidar.trusted_range, 0.0..=f64::INFINITY);
         check("field_of_view", lidar.field_of_view, 0.01..=6.3);
@@ -158,30 +157,19 @@ fn sensors(config: &Sections, problems: &mut Problems) {
         }
     }
     let crawl = config.rescue.as_ref().map(|rescue| rescue.max_speed);
-    within("override.max_speed", crawl, 0.01..=config.robot.max_speed.max(0.01), problems);
+    problems.within("override.max_speed", crawl, 0.01..=config.robot.max_speed.max(0.01));
 }
 
 fn timing(section: &str, feed: &Feed, problems: &mut Problems) {
-    within(&format!("{section}.rate"), Some(feed.rate), RATE, problems);
+    problems.within(&format!("{section}.rate"), Some(feed.rate), RATE);
     if RATE.contains(&feed.rate) {
-        within(
+        problems.within(
             &format!("{section}.timeout"),
             Some(feed.timeout),
             feed.rate.recip()..=60.0,
-            problems,
         );
     }
-    within(&format!("{section}.stamp_offset"), Some(feed.stamp_offset), -5e9..=5e9, problems);
-}
-
-fn within(key: &str, value: Option<f64>, range: RangeInclusive<f64>, problems: &mut Problems) {
-    if let Some(value) = value.filter(|value| !range.contains(value)) {
-        let [least, most] = [range.start(), range.end()].map(|end| (end * 1e4).round() / 1e4);
-        problems.add(
-            key,
-            format_args!("{value} is not between {least} and {most} (SI units, radians)"),
-        );
-    }
+    problems.within(&format!("{section}.stamp_offset"), Some(feed.stamp_offset), -5e9..=5e9);
 }
 
 fn source_name(section: &str, name: &str, problems: &mut Problems) {
@@ -194,6 +182,15 @@ fn source_name(section: &str, name: &str, problems: &mut Problems) {
 
 pub(super) fn is_reserved(name: &str) -> bool {
     RESERVED.contains(&name) || NODES.contains(&name)
+}
+
+/// Whether ROS accepts this name for a topic.
+pub fn is_topic_name(topic: &str) -> bool {
+    let is_word = |word: &str| {
+        word.starts_with(|c: char| !c.is_ascii_digit())
+            && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    };
+    topic.strip_prefix('/').unwrap_or(topic).split('/').all(is_word)
 }
 
 /// Every topic is a ROS name, and none has two jobs. Only lidars of one type may share one.
@@ -216,11 +213,7 @@ fn topics(config: &Sections, problems: &mut Problems) {
     let mut seen = std::collections::BTreeMap::new();
     for (key, topic, kind) in &topics {
         let Some(topic) = topic.map(|topic| absolute(topic)) else { continue };
-        let is_word = |word: &str| {
-            word.starts_with(|c: char| !c.is_ascii_digit())
-                && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        };
-        if !topic[1..].split('/').all(is_word) {
+        if !is_topic_name(&topic) {
             problems.add(key, format_args!("{topic:?} is not a ROS topic name"));
         } else if let Some((other, _)) =
             seen.insert(topic, (key, kind)).filter(|(_, k)| k.is_none() || *k != kind)
