@@ -1,0 +1,18 @@
+//! A simulated field robot, its world and its sensors, in a closed loop with the suite. It must not
+//! know how the suite judges: it meets the suite only in messages and shares no geometry with it, so
+//! a mistake there is not repeated here.
+
+mod base;
+pub mod demo;
+mod oracle;
+mod run;
+pub mod scenario;
+mod scene;
+mod sensors;
+mod simulator;
+mod solid;
+mod world;
+
+pub use crate::oracle::Truth;
+pub use crate::run::{Outcome, Sample, Traffic, run};
+pub use crate::scenario::Scenario;

@@ -1,0 +1,108 @@
+//! One eye of a pinhole camera. Every pixel is a ray into the world, so two eyes have true parallax.
+
+use fastrand::Rng;
+use glam::{DMat3, DQuat, DVec3};
+use safety_base::Stamp;
+use safety_suite::config::Robot;
+use safety_wire::{Header, Image, Message, Pose};
+
+use super::{Optics, Sensor, Surroundings, Window, noise, pose};
+use crate::scenario;
+use crate::scene::Hit;
+
+const SIZE: [u32; 2] = [128, 96];
+const FIELD_OF_VIEW: f64 = 1.4;
+const RANGE: f64 = 20.0;
+/// From the left eye to the right.
+const BASELINE: f64 = 0.12;
+/// In grey levels.
+const NOISE: f64 = 2.0;
+/// The texture's cells per metre, from clods to grains.
+const GRAINS: [f64; 4] = [2.0, 8.0, 32.0, 128.0];
+
+pub(crate) struct Eye {
+    optics: Optics,
+    size: [u32; 2],
+    /// In pixels.
+    focal_length: f64,
+    noise: f64,
+    pixels: Vec<u8>,
+}
+
+impl Eye {
+    pub fn new(frame: String, is_right: bool, real: &scenario::Sensor, robot: &Robot) -> Self {
+        let size = [real.columns.unwrap_or(SIZE[0]), real.rows.unwrap_or(SIZE[1])];
+        let [width, height] = size.map(f64::from);
+        let focal_length = width / 2.0 / (real.field_of_view.unwrap_or(FIELD_OF_VIEW) / 2.0).tan();
+        let direction = |pixel: u32| {
+            let (column, row) =
+                (f64::from(pixel % size[0]) + 0.5, f64::from(pixel / size[0]) + 0.5);
+            DVec3::new(column - width / 2.0, row - height / 2.0, focal_length).normalize()
+        };
+        let directions: Vec<DVec3> = (0..size[0] * size[1]).map(direction).collect();
+
+        // An optical frame has x to the right, y down and z forward.
+        let mut pose = pose(real.mount, robot, 0.8 * (robot.height - robot.ground));
+        pose.orientation *= DQuat::from_mat3(&DMat3::from_cols(-DVec3::Y, -DVec3::Z, DVec3::X));
+        if is_right {
+            pose.position += pose.orientation * DVec3::X * BASELINE;
+        }
+        Self {
+            optics: Optics::new(frame, pose, robot, real.range.unwrap_or(RANGE), &directions),
+            size,
+            focal_length,
+            noise: real.noise.unwrap_or(NOISE),
+            pixels: Vec::new(),
+        }
+    }
+}
+
+impl Sensor for Eye {
+    fn measure(&mut self, around: Surroundings<'_>, window: Window, rng: &mut Rng) {
+        let scene = self.optics.look(around);
+        self.pixels.clear();
+        for (row, rays) in self.optics.rays.chunks(self.size[0] as usize).enumerate() {
+            let down = row as f64 / f64::from(self.size[1]);
+            let sky = 215.0 - 50.0 * down;
+            self.pixels.extend(rays.iter().map(|ray| {
+                let grey = match window {
+                    Window::Clear => {
+                        scene.cast(ray).map_or(sky, |hit| shade(hit, self.focal_length))
+                    }
+                    Window::Covered => 60.0 - 20.0 * down,
+                    Window::Blind => 253.0,
+                };
+                (grey + noise(rng, self.noise) + 0.5) as u8
+            }));
+        }
+    }
+
+    fn encode(&self, stamp: Stamp, buffer: &mut Vec<u8>) {
+        let [width, height] = self.size;
+        let header = Header { stamp, frame: &self.optics.frame };
+        let (encoding, data) = ("mono8", &self.pixels[..]);
+        Image { header, height, width, encoding, big_endian: false, step: width, data }
+            .encode(buffer);
+    }
+
+    fn frame(&self) -> Option<(&str, Pose)> {
+        Some((&self.optics.frame, self.optics.pose))
+    }
+}
+
+/// A surface's grey level. Cells smaller than a pixel are left out, as a lens would blur them.
+#[inline]
+fn shade(hit: Hit, focal_length: f64) -> f64 {
+    let resolved = GRAINS.into_iter().take_while(|grain| grain * hit.distance < focal_length);
+    // Off the cells' borders, where rounding would make the ground and round-numbered faces flicker.
+    let spot = hit.spot + 1024.0037;
+    let texture: f64 = resolved.map(|grain| cell_tone(spot * grain)).sum();
+    (if hit.is_ground { 130.0 } else { 85.0 }) + 36.0 * texture
+}
+
+/// A value between -0.5 and 0.5 that depends only on the unit cell that a point is in.
+#[inline]
+fn cell_tone(point: DVec3) -> f64 {
+    let mix = |seed: u64, axis: f64| seed.rotate_left(21) ^ axis as i64 as u64;
+    Rng::with_seed(point.to_array().into_iter().fold(0, mix)).f64() - 0.5
+}

@@ -1,0 +1,81 @@
+//! The sensors that a configuration names, as sources of messages.
+
+mod camera;
+mod lidar;
+mod odometry;
+
+use fastrand::Rng;
+use glam::DVec3;
+use safety_base::Stamp;
+use safety_suite::config::{Mount, Robot};
+use safety_wire::Pose;
+
+pub(crate) use self::camera::Eye;
+pub(crate) use self::lidar::Lidar;
+pub(crate) use self::odometry::Odometer;
+use crate::base::Base;
+use crate::scene::{Ray, Scene};
+use crate::world::World;
+
+/// What there is to measure.
+pub(crate) struct Surroundings<'a> {
+    pub base: &'a Base,
+    pub world: &'a World,
+    /// Room for the sensor's view of the world.
+    pub scene: &'a mut Scene,
+}
+
+/// What lies before a sensor's window.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Window {
+    Clear,
+    Covered,
+    Blind,
+}
+
+/// Measuring and sending are apart, so that a frozen sensor can send old data.
+pub(crate) trait Sensor {
+    fn measure(&mut self, around: Surroundings<'_>, window: Window, rng: &mut Rng);
+
+    /// Writes the last measurement as a message.
+    fn encode(&self, stamp: Stamp, buffer: &mut Vec<u8>);
+
+    /// Its frame and that frame's pose on the robot.
+    fn frame(&self) -> Option<(&str, Pose)> {
+        None
+    }
+}
+
+/// The rays of a mounted sensor.
+struct Optics {
+    frame: String,
+    pose: Pose,
+    eye: DVec3,
+    range: f64,
+    rays: Vec<Ray>,
+}
+
+impl Optics {
+    /// `directions` are in the sensor's frame.
+    fn new(frame: String, pose: Pose, robot: &Robot, range: f64, directions: &[DVec3]) -> Self {
+        let rays = directions.iter().map(|&way| Ray::new(pose.orientation * way)).collect();
+        Self { frame, pose, eye: pose.position - DVec3::Z * robot.ground, range, rays }
+    }
+
+    fn look<'a>(&self, around: Surroundings<'a>) -> &'a Scene {
+        around.scene.look(around.world, around.base.place, self.eye, self.range);
+        around.scene
+    }
+}
+
+/// A mount's pose. Without one, it is level and `above` the ground at the frame's origin.
+fn pose(mount: Option<Mount>, robot: &Robot, above: f64) -> Pose {
+    let mount = mount.unwrap_or(Mount { xyz: [0.0, 0.0, robot.ground + above], rpy: [0.0; 3] });
+    Pose::from_xyz_rpy(mount.xyz, mount.rpy)
+}
+
+/// Evenly spread between `-most` and `most`.
+#[inline]
+fn noise(rng: &mut Rng, most: f64) -> f64 {
+    (2.0 * rng.f64() - 1.0) * most
+}

@@ -1,0 +1,238 @@
+//! The robot as a core: it takes the suite's output command, and publishes its sensors, the driver's
+//! command and the emergency stop, each on its own schedule.
+
+use std::collections::VecDeque;
+
+use fastrand::Rng;
+use safety_base::{Core, Mono, Now, Outbox, Rejected};
+use safety_suite::config::LidarKind;
+use safety_suite::{Delivery, Input, Output};
+use safety_wire::{
+    Bool, Cloud, Command, Header, Image, Message, Odometry, Scan, Transform, Transforms,
+};
+
+use crate::base::Base;
+use crate::oracle::Oracle;
+use crate::scenario::{COMMAND, ESTOP, FaultKind, Moment, ODOMETRY, Scenario, Story};
+use crate::scene::Scene;
+use crate::sensors::{Eye, Lidar, Odometer, Sensor, Surroundings, Window};
+use crate::world::World;
+
+/// Messages a second from the driver, and from an emergency stop with no configured rate.
+const RATE: f64 = 20.0;
+/// The usual latencies, in seconds.
+const ODOMETRY_LATENCY: f64 = 0.01;
+const CAMERA_LATENCY: f64 = 0.03;
+const LIDAR_LATENCY: f64 = 0.05;
+
+pub(crate) struct Simulator {
+    pub base: Base,
+    pub oracle: Oracle,
+    /// The command that it obeys.
+    pub input: Input,
+    /// One for each source.
+    pub outputs: Vec<Output>,
+    sources: Vec<Source>,
+    story: Story,
+    frame: String,
+    takes_stamped: bool,
+    start: Mono,
+    world: World,
+    scene: Scene,
+    spare: Vec<Vec<u8>>,
+}
+
+struct Source {
+    /// As faults name it.
+    name: String,
+    device: Device,
+    period: f64,
+    latency: f64,
+    due: Mono,
+    /// Its own, so that a fault of one source leaves the noise of the others as it was.
+    rng: Rng,
+    has_measured: bool,
+    /// Messages with the times at which they will be sent.
+    on_the_way: VecDeque<(Mono, Vec<u8>)>,
+}
+
+enum Device {
+    Driver { stamped: bool },
+    Estop,
+    Sensor(Box<dyn Sensor>),
+}
+
+impl Simulator {
+    pub fn new(Scenario { config, story }: &Scenario, start: Mono) -> Self {
+        let (robot, command) = (&config.robot, &config.command);
+        let (mut sources, mut outputs) = (Vec::new(), Vec::new());
+        let mut seeds = Rng::with_seed(story.seed);
+        let real = |name: &str| story.sensors.get(name).cloned().unwrap_or_default();
+        let mut add = |name: &str, output, device, rate: f64, latency| {
+            outputs.push(output);
+            sources.push(Source {
+                name: name.into(),
+                device,
+                period: rate.recip(),
+                latency: real(name).latency.unwrap_or(latency),
+                due: start,
+                rng: seeds.fork(),
+                has_measured: false,
+                on_the_way: VecDeque::new(),
+            });
+        };
+        let output = |topic: &str, type_name| Output::new(topic, type_name, 5);
+
+        let stamped = command.input.stamped;
+        let commands = output(&command.input.topic, Command::type_name(stamped));
+        add(COMMAND, commands, Device::Driver { stamped }, RATE, 0.0);
+        if let Some(odometry) = &config.odometry {
+            let device = Device::Sensor(Box::new(Odometer::new(odometry, &real(ODOMETRY), robot)));
+            let output = output(&odometry.topic, Odometry::TYPE);
+            add(ODOMETRY, output, device, odometry.rate, ODOMETRY_LATENCY);
+        }
+        for (name, lidar) in &config.lidars {
+            let device = Device::Sensor(Box::new(Lidar::new(name, lidar, &real(name), robot)));
+            let type_name = if lidar.kind == LidarKind::Cloud { Cloud::TYPE } else { Scan::TYPE };
+            add(name, output(&lidar.topic, type_name), device, lidar.rate, LIDAR_LATENCY);
+        }
+        for (name, camera) in &config.cameras {
+            let topics = [&camera.left].into_iter().chain(&camera.right);
+            for (topic, side) in topics.zip(["left", "right"]) {
+                let eye = Eye::new(format!("{name}_{side}"), side == "right", &real(name), robot);
+                let device = Device::Sensor(Box::new(eye));
+                add(name, output(topic, Image::TYPE), device, camera.rate, CAMERA_LATENCY);
+            }
+        }
+        // Otherwise the topic is left to whoever watches a live run.
+        if config.estop.rate.is_some() || story.faults.iter().any(|fault| fault.source == ESTOP) {
+            let output =
+                output(config.estop.topic.as_deref().unwrap_or("safety/estop"), Bool::TYPE);
+            add(ESTOP, output, Device::Estop, config.estop.rate.unwrap_or(RATE), 0.0);
+        }
+
+        let takes_stamped = command.output.stamped;
+        Self {
+            base: Base::new(robot, &story.base, start),
+            oracle: Oracle::default(),
+            input: Input::new(
+                &command.output.topic,
+                Command::type_name(takes_stamped),
+                Delivery::All,
+            ),
+            outputs,
+            sources,
+            story: story.clone(),
+            frame: robot.frame.clone(),
+            takes_stamped,
+            start,
+            world: World::new(&story.world),
+            scene: Scene::default(),
+            spare: Vec::new(),
+        }
+    }
+
+    /// The sensors' mounts, as a message for `/tf_static`. It is no output of the core, because
+    /// that topic is shared by every robot in a live graph.
+    pub fn mounts(&self, now: Now) -> Vec<u8> {
+        let header = Header { stamp: now.ros, frame: &self.frame };
+        let mounts = self.sources.iter().filter_map(|source| match &source.device {
+            Device::Sensor(sensor) => sensor.frame(),
+            _ => None,
+        });
+        let mounts = mounts.map(|(child_frame, pose)| Transform { header, child_frame, pose });
+        Transforms(mounts.collect()).to_bytes()
+    }
+
+    /// Moves the robot and the world on to `now`.
+    pub fn advance(&mut self, now: Mono) {
+        while self.base.time < now {
+            let moved = self.base.step(now);
+            let elapsed = self.base.time - self.start;
+            self.world.advance(self.story.moment(elapsed), self.base.place);
+            if moved {
+                self.oracle.watch(&self.base, &self.world, elapsed);
+            }
+        }
+    }
+
+    /// Puts one source's next message on its way.
+    fn sample(&mut self, index: usize, moment: Moment, now: Now) {
+        let Source { name, device, latency, rng, has_measured, on_the_way, .. } =
+            &mut self.sources[index];
+        let suffers = |kind| self.story.suffers(name, kind, moment);
+        if suffers(FaultKind::Dead) {
+            return;
+        }
+        let mut bytes = self.spare.pop().unwrap_or_default();
+        match device {
+            Device::Driver { stamped } => {
+                let header = stamped.then_some(Header { stamp: now.ros, frame: &self.frame });
+                Command { header, twist: self.story.command(moment) }.encode(&mut bytes);
+            }
+            Device::Estop => {
+                Bool(suffers(FaultKind::Pressed)).encode(&mut bytes);
+            }
+            Device::Sensor(sensor) => {
+                if !(*has_measured && suffers(FaultKind::Frozen)) {
+                    let window = match (suffers(FaultKind::Covered), suffers(FaultKind::Blind)) {
+                        (true, _) => Window::Covered,
+                        (false, true) => Window::Blind,
+                        (false, false) => Window::Clear,
+                    };
+                    let (base, world, scene) = (&self.base, &self.world, &mut self.scene);
+                    sensor.measure(Surroundings { base, world, scene }, window, rng);
+                    *has_measured = true;
+                }
+                sensor.encode(now.ros, &mut bytes);
+            }
+        }
+        on_the_way.push_back((now.mono + *latency, bytes));
+    }
+}
+
+impl Core for Simulator {
+    type Input = ();
+    /// An index into `outputs`.
+    type Output = usize;
+
+    fn handle_message(
+        &mut self,
+        (): (),
+        bytes: &[u8],
+        now: Now,
+        _out: &mut dyn Outbox<usize>,
+    ) -> Result<(), Rejected> {
+        let command = Command::decode(bytes, self.takes_stamped)?;
+        self.base.command(command.twist, now.mono);
+        Ok(())
+    }
+
+    fn handle_tick(&mut self, now: Now, out: &mut dyn Outbox<usize>) {
+        self.advance(now.mono);
+        let moment = self.story.moment(now.mono - self.start);
+        for index in 0..self.sources.len() {
+            let Source { due, period, .. } = &mut self.sources[index];
+            if *due <= now.mono {
+                // What a late tick has missed is lost, as from a real driver, and is not sent in a burst.
+                *due = Some(*due + *period)
+                    .filter(|&next| next > now.mono)
+                    .unwrap_or(now.mono + *period);
+                self.sample(index, moment, now);
+            }
+            let on_the_way = &mut self.sources[index].on_the_way;
+            let arrived = on_the_way.partition_point(|&(at, _)| at <= now.mono);
+            for (_, bytes) in on_the_way.drain(..arrived) {
+                out.publish(index, &bytes);
+                self.spare.push(bytes);
+            }
+        }
+    }
+
+    fn deadline(&self) -> Mono {
+        let next = |source: &Source| {
+            source.on_the_way.front().map_or(source.due, |&(at, _)| at.min(source.due))
+        };
+        self.sources.iter().map(next).min().unwrap_or(Mono(i64::MAX))
+    }
+}
