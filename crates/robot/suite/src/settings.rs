@@ -44,6 +44,9 @@ impl Config {
 
     /// `None` for a partial configuration that lacks what the envelope needs.
     pub(crate) fn envelope_settings(&self) -> Option<safety_envelope::Settings> {
+        if !self.wants_envelope {
+            return None;
+        }
         let (robot, envelope, input) = (&self.robot, &self.envelope, &self.command.input);
         let object = envelope.min_object;
         let lidars = self.lidars.iter().map(|(name, lidar)| {
@@ -112,7 +115,7 @@ impl Config {
                 .collect(),
             reactions: self.reactions.clone(),
             estop: EstopSettings {
-                topic: self.estop.topic.clone().unwrap_or("safety/estop".into()),
+                topic: self.estop_topic().into(),
                 timeout: self.estop.rate.map(default_timeout),
             },
             rescue: OverrideSettings {
@@ -125,6 +128,11 @@ impl Config {
             output_topic: self.command.output.topic.clone(),
             config: self.text().into(),
         }
+    }
+
+    /// The emergency stop's topic.
+    pub fn estop_topic(&self) -> &str {
+        self.estop.topic.as_deref().unwrap_or("safety/estop")
     }
 
     fn frame(&self) -> String {

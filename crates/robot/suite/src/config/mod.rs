@@ -16,6 +16,7 @@ use safety_rules::Program;
 
 pub use self::problems::{ConfigError, Problems, suggest};
 pub use self::schema::*;
+pub use self::validate::is_topic_name;
 
 /// Configurations and rule files are a few kilobytes.
 const LARGEST_FILE: u64 = 1 << 20;
@@ -30,6 +31,7 @@ pub struct Config {
     pub(crate) reactions: Reactions,
     /// Each camera's rules, in the cameras' order.
     pub(crate) programs: Vec<Program>,
+    pub(crate) wants_envelope: bool,
 }
 
 impl Config {
@@ -47,6 +49,11 @@ impl Config {
     /// Such a suite has no envelope: it judges its sensors and admits no command.
     pub fn parse_partial(text: &str, path: &Path) -> Result<Self, ConfigError> {
         Self::build(text, path, false)
+    }
+
+    /// The same with no envelope, for a recording that does not say where its lidars are.
+    pub fn without_envelope(self) -> Self {
+        Self { wants_envelope: false, ..self }
     }
 
     /// The text that it was read from.
@@ -77,7 +84,8 @@ impl Config {
             return Err(problems.into_error());
         }
         let footprint = Footprint::new(outline);
-        Ok(Self { sections, text: text.into(), footprint, masks, reactions, programs })
+        let text = text.into();
+        Ok(Self { sections, text, footprint, masks, reactions, programs, wants_envelope: true })
     }
 }
 
