@@ -3,11 +3,11 @@
 
 use std::f64::consts::PI;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use safety_base::Twist;
 
-use crate::footprint::Footprint;
-use crate::path::Path;
+use crate::footprint::{Footprint, Polygon};
+use crate::path::{Path, Sides};
 
 /// Neighbouring arcs end at most this far apart, in metres, unless that takes too many.
 const SPACING: f64 = 0.1;
@@ -19,7 +19,10 @@ const SAME: f64 = 0.004;
 const MOST_WIDENINGS: usize = 6;
 /// The angle between the sampled turns on the spot at the end of braking, and their most.
 const SPIN_STEP: f64 = 0.1;
-const MOST_SPINS: f64 = 6.0;
+const MOST_SPINS: f64 = 12.0;
+/// The share of the travel that steering can save, for each radian that the fan opens by over the
+/// robot's radius. It is found by tests against brute force, not derived.
+const SHORTCUT: f64 = 0.4;
 
 /// What limits a base that brakes its linear and angular speed separately.
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +41,8 @@ pub(crate) struct Fan {
     pub arcs: usize,
     /// How far the robot may stray from all paths.
     pub stray: f64,
+    /// The least share of the travel along one of the paths in which steering reaches the same point.
+    pub shortcut: f64,
     /// Metres at the horizon for each unit of a twist's components.
     weights: DVec3,
     /// The arcs to cover.
@@ -70,6 +75,18 @@ impl Fan {
             self.seeds.push(unit(other));
         }
 
+        // Sliding and then turning goes further to one side than any arc between the two.
+        self.seeds.push(unit(command));
+        let (slides, turning) = (extremes(&self.seeds, |t| t.y), extremes(&self.seeds, |t| t.turn));
+        if (slides[1].y - slides[0].y) * horizon > SAME {
+            for (slide, Twist { turn, .. }) in
+                slides.into_iter().flat_map(|s| turning.map(|t| (s, t)))
+            {
+                self.seeds
+                    .extend(Some(unit(Twist { turn, ..slide })).filter(|seed| seed.is_finite()));
+            }
+        }
+
         self.add_end(unit(command));
         for widening in 0..=MOST_WIDENINGS {
             let distances = self.seeds.iter().map(|&seed| (self.distance(seed), seed));
@@ -87,17 +104,49 @@ impl Fan {
         }
         self.arcs = self.paths.len();
 
-        let by_turn = |a: &&Twist, b: &&Twist| a.turn.total_cmp(&b.turn);
-        let right = self.ends.iter().min_by(by_turn).copied().unwrap_or_default();
-        let left = self.ends.iter().max_by(by_turn).copied().unwrap_or_default();
-        self.add_switches(footprint, right, left);
+        let [right, left] = extremes(&self.ends, |twist| twist.turn);
+        self.add_switches(footprint);
+        let mut opening = left.turn - right.turn;
         if let Some(braking) = braking {
             for end in 0..self.ends.len() {
                 self.add_straightening(footprint, self.ends[end]);
             }
             self.add_tightening(footprint, right, turns[0], braking);
             self.add_tightening(footprint, left, turns[1], braking);
+            opening = 2.0 * (left.turn.max(0.0) - right.turn.min(0.0));
         }
+        // A robot that only turns on the spot has no other way to go.
+        let driving = self.ends.iter().map(|end| 2.0 * end.speed()).fold(0.0, f64::max).min(1.0);
+        let sliding = slides[1].y - slides[0].y;
+        self.shortcut =
+            (1.0 - SHORTCUT * (opening * footprint.radius * driving + sliding)).max(0.5);
+    }
+
+    /// The point that is touched first on one of the paths, if it is in less than `within` of
+    /// travel, and that travel. On a path that is taken at a share of the speed bound, the travel
+    /// beyond `keep` counts for that much more.
+    pub fn first_touch(
+        &self,
+        path: &Path,
+        outline: &Polygon,
+        sides: Sides,
+        points: &[DVec2],
+        keep: f64,
+        mut within: f64,
+    ) -> Option<(DVec2, f64)> {
+        let scale = |travel: f64, by: f64| travel.min(keep) + (travel - keep).max(0.0) * by;
+        let along = |counted: f64| scale(counted, path.share) / self.shortcut;
+        let mut first = None;
+        path.sweep(outline, sides, points, along(within), |point, travel| {
+            // No steering beats the straight line.
+            let direct = outline.nearest(point).distance(point).min(travel);
+            let counted = scale((travel * self.shortcut).max(direct), path.share.recip());
+            if counted < within {
+                (first, within) = (Some((point, counted)), counted);
+            }
+            along(within)
+        });
+        first
     }
 
     fn weighted(&self, twist: Twist) -> DVec3 {
@@ -146,12 +195,14 @@ impl Fan {
 
     /// Steering late swings the tail out where no constant arc does. The swing is greatest within
     /// the robot's own length after the switch.
-    fn add_switches(&mut self, footprint: &Footprint, right: Twist, left: Twist) {
-        if (left.turn - right.turn) * footprint.radius.powi(2) / 2.0 > SAME {
-            for (first, then) in [(right, left), (left, right)] {
-                let after = |share: f64| then * (share * footprint.radius);
-                let switch = |share| Path::ending_with(first, after(share), footprint);
-                self.paths.extend([0.25, 0.5, 0.75, 1.0].map(switch));
+    fn add_switches(&mut self, footprint: &Footprint) {
+        for &first in &self.ends {
+            for &then in &self.ends {
+                let swing = (first.turn - then.turn).abs() * footprint.radius.powi(2) / 2.0;
+                let steps = if swing > SAME { (swing / SAME).sqrt().ceil().min(6.0) } else { 0.0 };
+                let after = |step| then * (footprint.radius * f64::from(step) / steps);
+                let switch = |step| Path::ending_with(first, after(step), footprint);
+                self.paths.extend((1..=steps as u32).map(switch));
             }
         }
     }
@@ -181,15 +232,25 @@ impl Fan {
     fn add_tightening(&mut self, footprint: &Footprint, arc: Twist, turn: f64, braking: Braking) {
         let angle = (turn * braking.time).clamp(-PI, PI);
         let inwards = angle * (braking.speed * braking.time / 2.0) / 12.0;
-        let last = Twist::new(-arc.y * inwards, arc.x * inwards, angle);
-        let length = footprint.speed(last);
-        if arc.speed() == 0.0 || length <= SAME {
+        let spin = Twist::new(0.0, 0.0, angle);
+        if arc.speed() == 0.0 || footprint.speed(spin) <= SAME {
             return;
         }
-        let on_the_spot = Path { length, ..Path::arc(last * length.recip()) };
+        let drift = Twist::new(-arc.y * inwards, arc.x * inwards, angle);
         let steps = (angle.abs() / SPIN_STEP).ceil().clamp(1.0, MOST_SPINS);
-        let later = |step| Path::ending_with(arc, last * (f64::from(step) / steps), footprint);
-        let paths = (1..=steps as u32).map(later).chain([on_the_spot]);
-        self.paths.extend(paths.map(|path| Path { grows_with_speed: true, ..path }));
+        for last in [spin, drift].into_iter().take(if drift.speed() > SAME { 2 } else { 1 }) {
+            let length = footprint.speed(last);
+            let at_once = Path { length, ..Path::arc(last * length.recip()) };
+            let later = |step| Path::ending_with(arc, last * (f64::from(step) / steps), footprint);
+            let paths = (1..=steps as u32).map(later).chain([at_once]);
+            self.paths.extend(paths.map(|path| Path { grows_with_speed: true, ..path }));
+        }
     }
+}
+
+/// The twists with the least and the most of something.
+fn extremes(twists: &[Twist], of: fn(&Twist) -> f64) -> [Twist; 2] {
+    let order = |a: &&Twist, b: &&Twist| of(a).total_cmp(&of(b));
+    [twists.iter().min_by(order), twists.iter().max_by(order)]
+        .map(|t| t.copied().unwrap_or_default())
 }

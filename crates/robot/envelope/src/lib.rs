@@ -10,6 +10,8 @@ mod history;
 mod lidar;
 mod markers;
 mod node;
+#[cfg(test)]
+mod oracle;
 mod path;
 mod pilot;
 mod room;

@@ -54,25 +54,22 @@ impl Surveyor {
         speed: f64,
         horizon: f64,
     ) -> Room {
-        let (outline, keep) = (&settings.footprint.outline, settings.law.keep());
+        let outline = &settings.footprint.outline;
+        // A slow path keeps the whole margin, and slows nothing that approaches.
+        let keep = if settings.law.obstacle_speed > 0.0 { horizon } else { settings.law.keep() };
         let side = settings.side() + self.fan.stray;
         self.find_beside(outline, side, views.clone());
         let open = Limit { travel: horizon, point: None, path: 0, view: 0 };
         let mut room = Room { obstacle: open, unknown: open, blind: speed };
         for (index, path) in self.fan.paths.iter().enumerate() {
-            // A path that is taken at a share of the speed may be that much shorter, but keeps the
-            // whole margin, and nothing that approaches is slowed by it.
-            let share = if settings.law.obstacle_speed > 0.0 { 1.0 } else { path.share };
-            let scale = |travel: f64, by: f64| travel.min(keep) + (travel - keep).max(0.0) * by;
             let sides = self.sides(path, side);
             for (view, seen) in views.clone().enumerate() {
-                let within = scale(room.obstacle.travel, share);
-                path.sweep(outline, sides, &seen.obstacles, within, |point, travel| {
-                    let point = Some(point);
-                    room.obstacle =
-                        Limit { travel: scale(travel, share.recip()), point, path: index, view };
-                    travel
-                });
+                let within = room.obstacle.travel;
+                let first =
+                    self.fan.first_touch(path, outline, sides, &seen.obstacles, keep, within);
+                if let Some((point, travel)) = first {
+                    room.obstacle = Limit { travel, point: Some(point), path: index, view };
+                }
             }
         }
         if speed > settings.blind_speed {
