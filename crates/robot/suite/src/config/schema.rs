@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use safety_base::Stamps;
 use safety_decision::Reaction;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 /// The whole file.
 #[derive(Clone, Debug, Deserialize)]
@@ -14,27 +14,34 @@ pub struct Sections {
     /// Physical facts about the robot.
     pub robot: Robot,
     /// How much room to keep.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "blank_is_default")]
     pub envelope: Envelope,
     /// The command's way in and out.
     pub command: Command,
     /// Missing only from a partial configuration.
     pub odometry: Option<Odometry>,
     /// By name. Empty only in a partial configuration.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "blank_is_default")]
     pub lidars: BTreeMap<String, Lidar>,
     /// By name.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "blank_is_default")]
     pub cameras: BTreeMap<String, Camera>,
     /// The emergency stop.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "blank_is_default")]
     pub estop: Estop,
     /// How a person may drive past a stop.
     #[serde(rename = "override")]
     pub rescue: Option<Override>,
     /// Timing and reactions.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "blank_is_default")]
     pub decision: Decision,
+}
+
+/// A section whose keys are all commented out is left with no value.
+fn blank_is_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    value: D,
+) -> Result<T, D::Error> {
+    Ok(Option::deserialize(value)?.unwrap_or_default())
 }
 
 /// Physical facts about the robot.
@@ -49,7 +56,7 @@ pub struct Robot {
     /// Its outline's corners.
     pub footprint: Vec<[f64; 2]>,
     /// Polygons in which returns are its own parts.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "blank_is_default")]
     pub masks: Vec<Vec<[f64; 2]>>,
     /// The top of its body above the frame's origin.
     pub height: f64,
@@ -203,8 +210,9 @@ macro_rules! sensor {
     };
 }
 
-/// Two lost messages and some jitter, and no less than a busy computer's pauses.
-pub(crate) fn default_timeout(rate: f64) -> f64 {
+/// The longest silence at a rate: two lost messages and some jitter, and no less than a busy
+/// computer's pauses.
+pub fn default_timeout(rate: f64) -> f64 {
     (3.5 / rate).max(0.3)
 }
 
@@ -338,6 +346,7 @@ pub struct Decision {
     /// How fast the speed rises after a stop.
     pub ramp: f64,
     /// By source, `source.check`, or a new name for a combination.
+    #[serde(deserialize_with = "blank_is_default")]
     pub reactions: BTreeMap<String, ReactionEntry>,
 }
 

@@ -1,0 +1,111 @@
+//! Pictures, and configured reactions.
+
+use safety_base::Twist;
+use safety_suite::Config;
+use safety_wire::{Image, Message, Mode};
+
+use crate::rig::*;
+
+const STEREO: &str = "cameras: {stereo: {left: /left, right: /right, rate: 10}}\n";
+const SIZE: (usize, usize) = (160, 120);
+
+/// A still scene of blocks, under sensor noise of at most `noise` grey levels.
+fn film(rig: &mut Rig, topic: &'static str, encoding: &'static str, contrast: u8, noise: u8) {
+    let mut random = fastrand::Rng::with_seed(9);
+    let blocks: Vec<u8> = (0..SIZE.0 * SIZE.1).map(|_| random.u8(..=contrast)).collect();
+    rig.feed(topic, 0.1, move |stamp| {
+        let pixel = |at: usize| {
+            blocks[at / SIZE.0 / 6 * SIZE.0 + at % SIZE.0 / 6] + contrast / 4 + random.u8(..=noise)
+        };
+        let data: Vec<u8> = (0..blocks.len()).map(pixel).collect();
+        let (width, height) = (SIZE.0 as u32, SIZE.1 as u32);
+        Some(
+            Image {
+                header: header(stamp),
+                height,
+                width,
+                encoding,
+                big_endian: false,
+                step: width,
+                data: &data,
+            }
+            .to_bytes(),
+        )
+    });
+}
+
+fn filming(config: Config) -> Rig {
+    let mut rig = Rig::new(config);
+    for topic in ["/left", "/right"] {
+        film(&mut rig, topic, "mono8", 160, 2);
+    }
+    rig.command(1.0, 0.0);
+    assert_eq!(rig.run(5.0), forward(1.0), "{}", rig.state().cause);
+    rig
+}
+
+#[test]
+fn identical_pixels_on_one_eye_are_frozen_and_a_still_scene_is_not() {
+    let mut rig = filming(config(&[], STEREO));
+    film(&mut rig, "/right", "mono8", 160, 0);
+    assert!(rig.time_to_zero() <= 0.6);
+    rig.run(40.0);
+    rig.assert_cause(Mode::Stop, "stereo.frozen", "(right)");
+    film(&mut rig, "/right", "mono8", 160, 2);
+    assert_eq!(rig.run(4.0), forward(1.0));
+}
+
+#[test]
+fn an_unknown_encoding_and_a_silent_eye_are_named() {
+    let mut rig = filming(config(&[], STEREO));
+    film(&mut rig, "/left", "h264", 160, 2);
+    rig.run(1.0);
+    rig.assert_cause(Mode::Stop, "stereo.valid", "h264");
+    let mut rig = filming(config(&[], STEREO));
+    rig.silence("/right");
+    rig.run(31.0);
+    rig.assert_cause(Mode::Latched, "stereo.timeout", "/right");
+}
+
+#[test]
+fn a_checks_own_reaction_comes_before_its_sources() {
+    let reactions = "decision: {reactions: {stereo: {bad: slow}, stereo.frozen: {bad: latch}}}";
+    let mut rig = filming(config(&[], &format!("{STEREO}{reactions}")));
+    film(&mut rig, "/left", "mono8", 0, 2);
+    assert_eq!(rig.run(2.0), forward(0.5));
+    film(&mut rig, "/left", "mono8", 160, 0);
+    rig.run(1.0);
+    rig.assert_cause(Mode::Latched, "stereo.frozen", "(left)");
+}
+
+#[test]
+fn a_combination_stops_only_when_all_or_any_of_its_members_fail() {
+    for (kind, after_one) in [("all", forward(1.0)), ("any", Twist::ZERO)] {
+        let more = format!(
+            "cameras: {{a: {{left: /left, rate: 10}}, b: {{left: /right, rate: 10}}}}\n\
+             decision: {{reactions: {{a: {{bad: ignore}}, b: {{bad: ignore}}, eyes: {{{kind}: [a, b.timeout]}}}}}}"
+        );
+        let mut rig = filming(config(&[], &more));
+        rig.silence("/left");
+        assert_eq!(rig.run(2.0), after_one);
+        rig.silence("/right");
+        rig.run(1.0);
+        rig.assert_cause(Mode::Stop, &format!("eyes.{kind}"), "2 of its 2");
+    }
+}
+
+#[test]
+fn a_rule_file_beside_the_configuration_reads_both_eyes() {
+    let folder = tempfile::tempdir().unwrap();
+    let rules = "input StereoCamera camera;\nstates bad > warn > ok;\noutput out = even;\n\
+        Histogram left = histogram(source = Bayer2Mono(source = camera.left.image), bins = 16);\n\
+        Histogram right = histogram(source = Bayer2Mono(source = camera.right.image), bins = 16);\n\
+        rule even { case maximum(right.binSizes) / maximum(left.binSizes) { [0.5, 2] yield ok; else yield bad; } }";
+    std::fs::write(folder.path().join("eyes.visal"), rules).unwrap();
+    let path = folder.path().join("robot.yaml");
+    std::fs::write(&path, text(&[], &STEREO.replace("rate", "rules: eyes.visal, rate"))).unwrap();
+    let mut rig = filming(Config::load(&path).unwrap());
+    film(&mut rig, "/right", "mono8", 0, 2);
+    rig.run(0.2);
+    rig.assert_cause(Mode::Stop, "stereo.even", "");
+}
