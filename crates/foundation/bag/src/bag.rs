@@ -18,7 +18,7 @@ pub struct Bag {
     pub(crate) splits: Vec<Split>,
     /// Each block with the index of its split, in the order of recording.
     pub(crate) blocks: Vec<(usize, Block)>,
-    pub(crate) damage: Vec<String>,
+    damage: Vec<String>,
 }
 
 /// One topic with one type. A name that was recorded with two types is two of these.
@@ -64,7 +64,7 @@ enum Storage {
 
 impl Bag {
     /// Opens a bag's folder, its `metadata.yaml` or one of its files, and writes nothing. It fails
-    /// only if no file can be read; lesser faults are in [`Messages::damage`].
+    /// only if no file can be read; lesser faults are in [`Self::damage`].
     pub fn open(path: &Path) -> Result<Self, OpenError> {
         let listing = folder::list(path)?;
         let mut bag = Self { damage: listing.damage, ..Self::default() };
@@ -103,6 +103,11 @@ impl Bag {
     /// Every topic, by name, with those that have no message.
     pub fn topics(&self) -> &[Topic] {
         &self.topics
+    }
+
+    /// What is missing or unreadable, as far as opening shows. Reading may find more.
+    pub fn damage(&self) -> &[String] {
+        &self.damage
     }
 
     /// The first and the last log time, unless there is no message.

@@ -61,7 +61,7 @@ impl<'a> Messages<'a> {
             spare: Contents::default(),
             packed: Vec::new(),
             unpacked: Vec::new(),
-            damage: bag.damage.clone(),
+            damage: bag.damage().to_vec(),
         }
     }
 

@@ -1,7 +1,13 @@
 //! The `safety` command. Each subcommand is a module that parses arguments, calls a library and
 //! prints; none of them decides anything about the robot.
 
+mod check;
+mod demo;
+mod images;
+mod init;
 mod output;
+mod replay;
+mod sim;
 
 use std::process::ExitCode;
 
@@ -21,10 +27,24 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Demo(demo::Args),
+    Init(init::Args),
+    Check(check::Args),
+    Replay(replay::Args),
+    Sim(sim::Args),
+    Images(images::Args),
+}
 
 fn main() -> ExitCode {
-    let result: anyhow::Result<ExitCode> = match Cli::parse().command {};
+    let result = match Cli::parse().command {
+        Command::Demo(args) => demo::run(args),
+        Command::Init(args) => init::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Replay(args) => replay::run(args),
+        Command::Sim(args) => sim::run(args),
+        Command::Images(args) => images::run(args),
+    };
     result.unwrap_or_else(|error| {
         output::warn(format_args!("error: {error:#}"));
         ExitCode::from(BAD_INPUT)

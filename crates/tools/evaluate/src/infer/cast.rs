@@ -1,0 +1,179 @@
+//! Decides which of a bag's topics plays which part.
+
+use std::cmp::Reverse;
+
+use glam::DAffine3;
+use safety_suite::config::is_topic_name;
+
+use super::survey::{Kind, Stream, Survey};
+use crate::frames::Frames;
+use crate::topics::last_part;
+
+/// A topic that comes more rarely or more often than this, a second, is no sensor's.
+const RATES: std::ops::RangeInclusive<f64> = 0.5..=10_000.0;
+/// How drivers tell a stereo camera's left eye from its right.
+const EYES: [(&str, &str); 5] =
+    [("left", "right"), ("cam0", "cam1"), ("infra1", "infra2"), ("eye1", "eye2"), ("_l/", "_r/")];
+/// The frames of REP 105 and of simulators that do not move with the robot.
+const WORLD_FRAMES: [&str; 5] = ["odom", "map", "earth", "world", "utm"];
+
+/// The topics that were chosen.
+#[derive(Debug)]
+pub(super) struct Cast<'a> {
+    pub frame: &'a str,
+    pub odometry: Option<&'a Stream>,
+    pub lidars: Vec<Lidar<'a>>,
+    /// Each camera's left or only eye, and its right.
+    pub cameras: Vec<(&'a Stream, Option<&'a Stream>)>,
+    /// The command into a suite that was running, and the command to the base.
+    pub input: Option<&'a Stream>,
+    pub output: Option<&'a Stream>,
+}
+
+#[derive(Debug)]
+pub(super) struct Lidar<'a> {
+    pub stream: &'a Stream,
+    /// Its pose, if it is rigidly joined to the robot.
+    pub mount: Option<DAffine3>,
+    /// Whether transforms join it to the robot at all.
+    pub is_placed: bool,
+}
+
+impl<'a> Cast<'a> {
+    /// Adds to `left_out` why each sensor's topic that has no part has none.
+    pub fn of(survey: &'a Survey, left_out: &mut Vec<String>) -> Self {
+        let mut leave = |stream: &Stream, why: &str| {
+            left_out.push(format!("{} is not evaluated: {why}", stream.name));
+        };
+        let mut streams: Vec<&Stream> = survey.streams.iter().collect();
+        streams.retain(|stream| unfit(stream).inspect(|why| leave(stream, why)).is_none());
+        let of = |kinds: &[Kind]| -> Vec<&Stream> {
+            streams.iter().copied().filter(|stream| kinds.contains(&stream.kind)).collect()
+        };
+
+        let mut odometries = of(&[Kind::Odometry]);
+        odometries.sort_by_key(|stream| odometry_rank(stream));
+        let odometry = odometries.first().copied();
+        odometries.iter().skip(1).for_each(|other| leave(other, "one odometry is enough"));
+
+        let lidars = of(&[Kind::Scan, Kind::Cloud]);
+        let frame = robot_frame(odometry, &lidars, &survey.frames);
+        let mut commands = of(&[false, true].map(|stamped| Kind::Command { stamped }));
+        // Twists also carry measured velocities.
+        commands.retain(|stream| ["cmd", "command"].iter().any(|word| stream.name.contains(word)));
+        let input = commands.iter().copied().find(|stream| stream.name.ends_with("cmd_vel_in"));
+        commands.retain(|stream| input.is_none_or(|input| input.name != stream.name));
+        Self {
+            frame,
+            odometry,
+            lidars: choose_lidars(lidars, frame, &survey.frames, &mut leave),
+            cameras: choose_cameras(of(&[Kind::Image]), &mut leave),
+            input,
+            output: commands.into_iter().min_by_key(|stream| {
+                let timing = &stream.timing;
+                (last_part(&stream.name) != "cmd_vel", Reverse(timing.count), stream.name.len())
+            }),
+        }
+    }
+}
+
+/// Why a topic can play no part at all.
+fn unfit(stream: &Stream) -> Option<String> {
+    let steady = stream.timing.rate().is_some_and(|rate| RATES.contains(&rate));
+    Some(match (stream.kind, &stream.unreadable) {
+        (Kind::Transforms, _) => return None,
+        (Kind::Depth, _) => "it holds depth images; record them as PointCloud2".into(),
+        _ if !is_topic_name(&stream.name) => "that is no ROS topic name".into(),
+        (Kind::Command { .. }, _) => return None,
+        (_, Some(why)) if stream.timing.count == 0 => format!("no message can be read: {why}"),
+        _ if !steady => format!("its {} messages come at no sensor's rate", stream.timing.count),
+        _ => return None,
+    })
+}
+
+/// Least for a continuous source: wheels or a local filter, and not a position that can jump.
+fn odometry_rank(stream: &Stream) -> impl Ord + use<> {
+    let name = stream.name.to_lowercase();
+    let global = ["gps", "gnss", "global", "map", "truth"].iter().any(|word| name.contains(word));
+    // Some sources give only a pose.
+    let has_speed = stream.speeds.linear.quantile(1.0) > 0.0;
+    let local = last_part(&stream.frame) == "odom";
+    (!has_speed, global, !local, last_part(&name) != "odom", Reverse(stream.timing.count))
+}
+
+/// The first of the likely frames that a lidar is joined to.
+fn robot_frame<'a>(odometry: Option<&'a Stream>, lidars: &[&Stream], frames: &Frames) -> &'a str {
+    let child = odometry.map(|stream| stream.child_frame.as_str()).filter(|name| !name.is_empty());
+    // A visual odometry's child frame is a camera's.
+    let likely = [child.filter(|name| name.contains("base")), Some("base_link")];
+    let mut likely = likely.into_iter().chain([Some("base_footprint"), child]).flatten();
+    let first = likely.clone().find(|name| Some(*name) == child || frames.has(name));
+    let joined = |name: &&str| lidars.iter().any(|l| frames.joined(name, &l.frame).is_some());
+    likely.find(joined).or(first).unwrap_or("base_link")
+}
+
+fn choose_lidars<'a>(
+    mut streams: Vec<&'a Stream>,
+    robot: &str,
+    frames: &Frames,
+    leave: &mut impl FnMut(&Stream, &str),
+) -> Vec<Lidar<'a>> {
+    let in_world = |stream: &Stream| WORLD_FRAMES.contains(&last_part(&stream.frame));
+    let is_placed = |stream: &Stream| frames.joined(robot, &stream.frame).is_some();
+    // A driver's own topic comes sooner after its stamp than what is made from it. Differences of
+    // under 10 ms are the recorder's.
+    let age = |stream: &Stream| (stream.timing.age() * 100.0).round() as i64;
+    streams.sort_by_cached_key(|s| (!is_placed(s), in_world(s), age(s), s.name.len()));
+    let mut lidars: Vec<Lidar> = Vec::new();
+    for stream in streams {
+        let Stream { frame, changes_frame, .. } = stream;
+        let same = lidars.iter().find(|lidar| lidar.stream.frame == *frame);
+        let is_placed = is_placed(stream);
+        if let Some(same) = same {
+            leave(stream, &format!("it is taken to be the same lidar as {}", same.stream.name));
+        } else if in_world(stream) && !lidars.is_empty() {
+            leave(stream, &format!("it is in the frame {frame:?}, so it is made from another"));
+        } else if !is_placed && lidars.iter().any(|lidar| lidar.is_placed) {
+            leave(stream, &format!("no transform joins its frame {frame:?} to {robot:?}"));
+        } else {
+            let mount = frames.fixed(robot, frame).filter(|_| !changes_frame);
+            lidars.push(Lidar { stream, mount, is_placed });
+        }
+    }
+    lidars
+}
+
+fn choose_cameras<'a>(
+    mut streams: Vec<&'a Stream>,
+    leave: &mut impl FnMut(&Stream, &str),
+) -> Vec<(&'a Stream, Option<&'a Stream>)> {
+    let right_of = |left: &Stream, among: &[&'a Stream]| {
+        let names = EYES.map(|(l, r)| left.name.replace(l, r));
+        among.iter().copied().find(|right| right.name != left.name && names.contains(&right.name))
+    };
+    let all = streams.clone();
+    let is_raw = |stream: &Stream| last_part(&stream.name) == "image_raw";
+    streams.sort_by_cached_key(|s| (right_of(s, &all).is_none(), !is_raw(s), s.name.len()));
+    let mut cameras: Vec<(&Stream, Option<&Stream>)> = Vec::new();
+    let mut free = streams.clone();
+    for stream in streams {
+        if free.iter().all(|other| other.name != stream.name) {
+            continue;
+        }
+        let mut eyes = cameras.iter().flat_map(|&(left, right)| [Some(left), right]).flatten();
+        // image_proc publishes its versions of a picture beside the driver's, in the same frame.
+        let folder = |s: &'a Stream| s.name.rsplit_once('/').map(|(folder, _)| folder);
+        let same = |eye: &&'a Stream| {
+            eye.frame == stream.frame && (!eye.frame.is_empty() || folder(eye) == folder(stream))
+        };
+        if let Some(same) = eyes.find(same) {
+            leave(stream, &format!("it is taken to be the same camera as {}", same.name));
+        } else {
+            let right = right_of(stream, &free);
+            free.retain(|other| right.is_none_or(|right| right.name != other.name));
+            cameras.push((stream, right));
+        }
+        free.retain(|other| other.name != stream.name);
+    }
+    cameras
+}

@@ -1,0 +1,49 @@
+//! Drafts a configuration from a bag. `init` leaves the physical facts to the user, and a replay
+//! without a configuration assumes them; all else is shared.
+
+mod body;
+mod cast;
+mod draft;
+mod robot;
+mod sensors;
+mod survey;
+mod timing;
+
+use safety_bag::Bag;
+
+use self::cast::Cast;
+pub use self::draft::Draft;
+use self::survey::Survey;
+use crate::TopicCount;
+
+/// What it means that a draft has no sensors.
+pub const NO_SENSORS: &str =
+    "the bag has no steady, readable topic of LaserScan, PointCloud2, Image or Odometry";
+
+/// Whom a draft is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// A person, who fills in the physical facts and then drives a robot with it.
+    Robot,
+    /// A replay, for which they are assumed.
+    Replay,
+}
+
+/// A configuration for the robot that made the bag, with the facts that no bag shows left blank.
+pub fn init(bag: &Bag) -> Draft {
+    let mut counts: Vec<_> = bag.topics().iter().map(TopicCount::from).collect();
+    draft(bag, Purpose::Robot, &mut counts)
+}
+
+/// Counts in `counts` the messages that cannot be read.
+pub(crate) fn draft(bag: &Bag, purpose: Purpose, counts: &mut [TopicCount]) -> Draft {
+    let survey = Survey::of(bag, counts);
+    let mut left_out: Vec<_> = bag.topics().iter().filter_map(crate::topics::conversion).collect();
+    let cast = Cast::of(&survey, &mut left_out);
+    let mut draft = Draft::new(purpose, left_out);
+    draft.has_sensors = cast.odometry.is_some() || cast.lidars.len() + cast.cameras.len() > 0;
+    draft.places_lidars = cast.lidars.iter().all(|lidar| lidar.is_placed);
+    robot::write(&cast, &survey.frames, &mut draft);
+    sensors::write(&cast, &mut draft);
+    draft
+}

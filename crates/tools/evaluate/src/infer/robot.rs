@@ -1,0 +1,139 @@
+//! The sections on the robot itself. A replay without a configuration assumes a small robot with
+//! good brakes and thin margins, so that what stops it would stop nearly any real one.
+
+use glam::{DVec2, Vec3Swizzles};
+
+use super::Purpose;
+use super::body::CELL;
+use super::cast::Cast;
+use super::draft::{Draft, quoted, rounded};
+use super::survey::{Kind, Speeds, Stream};
+use crate::frames::Frames;
+
+const MARGIN: f64 = 0.05;
+const SIDE_MARGIN: f64 = 0.02;
+const SPEED_ERROR: f64 = 0.02;
+const ACTUATION_DELAY: f64 = 0.1;
+/// The default of ros2_control's drive controllers.
+const COMMAND_TIMEOUT: f64 = 0.5;
+/// The recorded robot drove on through each stop, so a long wait would only hide the next one.
+const RESUME_AFTER: f64 = 1.0;
+/// A cloud sees the ground, which seems to rise and fall as the robot pitches.
+const CLOUD_GROUND_TOLERANCE: f64 = 0.2;
+/// Sideways motion of more than this, in m/s, is no slip or noise.
+const SIDEWAYS: f64 = 0.1;
+
+pub(super) fn write(cast: &Cast, frames: &Frames, draft: &mut Draft) {
+    let command = cast.input.or(cast.output);
+    // The very fastest readings are often glitches.
+    let measured = |of: fn(&Speeds) -> &_| top(cast.odometry, of, 0.995);
+    let asked = |of: fn(&Speeds) -> &_| top(command, of, 1.0).max(measured(of));
+    let above = |speed: f64, most: f64| rounded(1.1 * speed + 0.1, 1).min(most);
+    let (speed, turn_rate) = (measured(|s| &s.linear), measured(|s| &s.turning));
+    let (max_speed, max_turn) =
+        (above(asked(|s| &s.linear), 50.0), above(asked(|s| &s.turning), 20.0));
+    let is_omni = top(command.or(cast.odometry), |s| &s.sideways, 0.95) > SIDEWAYS;
+    let drive = if is_omni { "omni" } else { "differential" };
+    // Faster robots are larger, and brake harder.
+    let half = rounded((0.1 + 0.1 * speed).min(0.4), 2);
+    let braking = rounded(speed.clamp(1.0, 5.0), 1);
+
+    let mounts = || cast.lidars.iter().filter_map(|lidar| Some((lidar.stream, lidar.mount?)));
+    let footprint_frame = frames.fixed(cast.frame, "base_footprint").map(|pose| pose.translation.z);
+    let lowest = mounts().map(|(_, mount)| mount.translation.z).fold(0.0, f64::min);
+    let ground = rounded(footprint_frame.unwrap_or(lowest), 3);
+    let above_mounts = |kinds: &[Kind], least: f64| {
+        let mounts = mounts().filter(|(stream, _)| kinds.contains(&stream.kind));
+        rounded(mounts.map(|(_, mount)| mount.translation.z + 0.05).fold(least, f64::max), 2)
+    };
+    let height = above_mounts(&[Kind::Scan, Kind::Cloud], ground + 0.3);
+    let object_height = rounded(above_mounts(&[Kind::Scan], ground + 0.4) - ground, 2);
+
+    let has_envelope = cast.odometry.is_some() && !cast.lidars.is_empty() && draft.places_lidars;
+    let assumes = draft.purpose == Purpose::Replay && has_envelope;
+    draft.section(0, "robot");
+    if assumes {
+        draft.assume(format!(
+            "the robot is {drive}, {0} m square about {1:?} and {height} m high, with the ground \
+             at {ground} m; it reaches {max_speed} m/s and {max_turn} rad/s",
+            2.0 * half,
+            cast.frame
+        ));
+        draft.assume(format!(
+            "it brakes at {braking} m/s^2 on its arc, {ACTUATION_DELAY} s after a command or \
+             {COMMAND_TIMEOUT} s after the last, and exceeds a command by {SPEED_ERROR} m/s at most"
+        ));
+    }
+    let seen = |value: f64, unit| match cast.odometry {
+        Some(_) => format!("{unit}; the bag shows {value:.2}"),
+        None => String::from(unit),
+    };
+    draft.set("frame", quoted(cast.frame));
+    draft.fact("drive", "differential, ackermann or omni", drive);
+    let corners = "corners in m, such as [[0.5, 0.3], [0.5, -0.3], [-0.5, -0.3], [-0.5, 0.3]]";
+    draft.fact("footprint", corners, rectangle(DVec2::splat(-half), DVec2::splat(half)));
+    draft.fact("height", "m, from the frame's origin to the top of the body", height);
+    match footprint_frame {
+        Some(_) => draft.set("ground", ground),
+        None => draft.fact("ground", "m, the height of level ground in the frame", ground),
+    }
+    draft.fact("max_speed", &seen(speed, "m/s"), max_speed);
+    draft.fact("max_turn_rate", &seen(turn_rate, "rad/s"), max_turn);
+    draft.fact("braking", "m/s^2, the least, on the worst ground and slope", braking);
+    draft.fact("holds_curvature", "true only if the base keeps its arc while it brakes", true);
+    draft.fact("speed_error", "m/s by which it may exceed a command", SPEED_ERROR);
+    draft.fact("actuation_delay", "s from a command to the start of braking", ACTUATION_DELAY);
+    draft.fact("command_timeout", "s from the last command until it stops itself", COMMAND_TIMEOUT);
+    masks(cast, draft);
+
+    draft.section(0, "envelope");
+    draft.set("min_object", format_args!("{{width: 0.07, height: {object_height}}}"));
+    if assumes {
+        draft.assume(format!(
+            "it keeps {MARGIN} m ahead and {SIDE_MARGIN} m aside from things at least \
+             {object_height} m high"
+        ));
+        draft.set("margin", MARGIN);
+        draft.set("side_margin", SIDE_MARGIN);
+        if cast.lidars.iter().any(|lidar| lidar.stream.kind == Kind::Cloud) {
+            draft.assume(format!("returns up to {CLOUD_GROUND_TOLERANCE} m high are the ground"));
+            draft.set("ground_tolerance", CLOUD_GROUND_TOLERANCE);
+        }
+    }
+    if draft.purpose == Purpose::Replay {
+        draft.section(0, "decision");
+        draft.assume(format!("a stop ends {RESUME_AFTER} s after its cause"));
+        draft.set("resume_after", RESUME_AFTER);
+    }
+}
+
+fn top(stream: Option<&Stream>, of: fn(&Speeds) -> &super::timing::Sample, share: f64) -> f64 {
+    stream.map_or(0.0, |stream| of(&stream.speeds).quantile(share))
+}
+
+/// A mask hides whatever is in it, so on a real robot it is only suggested.
+fn masks(cast: &Cast, draft: &mut Draft) {
+    let parts = cast.lidars.iter().filter_map(|lidar| {
+        let mount = lidar.mount?;
+        Some(lidar.stream.body.parts().map(move |part| mount.transform_point3(part).xy()))
+    });
+    let bounds = parts.flatten().map(|part| (part - CELL, part + CELL));
+    let Some((least, most)) = bounds.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else { return };
+    let mask = rectangle(least, most);
+    let reason = "returns stayed in place while the robot drove";
+    match draft.purpose {
+        Purpose::Robot => {
+            draft.comment(&format!("Some {reason}. If they are its own parts:"));
+            draft.comment(&format!("masks: [{mask}]"));
+        }
+        Purpose::Replay => {
+            draft.assume(format!("within {mask}, {reason}, so all there are its own parts"));
+            draft.set("masks", format_args!("[{mask}]"));
+        }
+    }
+}
+
+fn rectangle(least: DVec2, most: DVec2) -> String {
+    let corners = [[most.x, most.y], [most.x, least.y], [least.x, least.y], [least.x, most.y]];
+    format!("{:?}", corners.map(|corner| corner.map(|value| rounded(value, 2))))
+}
