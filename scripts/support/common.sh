@@ -1,0 +1,44 @@
+# Shared by the scripts, which source it.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+support=$root/scripts/support
+
+say() { printf '%s\n' "$*" >&2; }
+
+die() {
+  say "error: $*"
+  exit 2
+}
+
+# Installs those of the named Debian packages that are missing.
+need_packages() {
+  local package missing=() as_root=()
+  if ! command -v dpkg-query >/dev/null; then
+    say "This is not Debian or Ubuntu; assuming that the equivalents of these are installed: $*"
+    return
+  fi
+  for package; do
+    [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  say "Installing ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# make_venv PYTHON FOLDER PIP_ARGUMENT...: a new virtual environment with these packages.
+make_venv() {
+  "$1" -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
+  "$1" -m venv --clear "$2"
+  "$2/bin/python" -m pip install --quiet --disable-pip-version-check "${@:3}" >&2
+}
+
+# unless_done STAMP KEY COMMAND...: runs the command unless it last succeeded with the same key.
+unless_done() {
+  [[ -f $1 && $(<"$1") == "$2" ]] && return
+  rm -f "$1"
+  "${@:3}"
+  printf '%s\n' "$2" >"$1"
+}
