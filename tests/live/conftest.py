@@ -1,0 +1,88 @@
+"""Gives each test its own ROS domain and home, and ends what it started."""
+
+import contextlib
+import itertools
+import os
+
+import pytest
+import yaml
+
+import robot
+from plant import Plant
+from ros import Domain
+from suite import SCRIPTS, Suite
+
+# Not 0, where a real robot most likely is.
+domain_numbers = itertools.cycle(range(11, 100))
+figures = []
+
+
+def pytest_configure():
+    if not os.environ.get("SAFETY_ISOLATED"):
+        raise pytest.UsageError("these tests send drive commands: run them by scripts/test live")
+
+
+def pytest_terminal_summary(terminalreporter):
+    terminalreporter.section("measured")
+    for line in figures:
+        terminalreporter.line(line)
+
+
+class World(contextlib.ExitStack):
+    def __init__(self, folder):
+        super().__init__()
+        self.folder = folder
+        self.domain = Domain(next(domain_numbers))
+        self.callback(self.domain.close)
+        self.environment = os.environ | {
+            "ROS_DOMAIN_ID": str(self.domain.number),
+            "ROS_HOME": str(folder / "ros"),
+            "SAFETY_CONFIG": "",
+        }
+
+    def plant(self, namespace="", **options):
+        plant = Plant(self.domain.node("plant", namespace), **options)
+        self.callback(plant.close)
+        return plant
+
+    def write(self, config):
+        path = self.folder / "robot.yaml"
+        path.write_text(yaml.safe_dump(config))
+        return path
+
+    def launch(self, config=None, **arguments):
+        arguments["config"] = self.write(config or robot.configuration())
+        words = [f"{name}:={value}" for name, value in arguments.items()]
+        return self.start([SCRIPTS / "support/bringup-built", *words], arguments.get("namespace"))
+
+    def start(self, command, namespace=None):
+        name = f"observer_{len(self.domain.nodes)}"
+        observer = self.domain.node(name, namespace or "")
+        suite = Suite(observer, command, self.environment, self.folder / f"{name}.log")
+        self.callback(lambda: print(suite.log.read_text()))
+        self.callback(suite.close)
+        return suite
+
+    def drive(self, config=None, **options):
+        """A plant and its suite, once the robot is under way."""
+        plant, suite = self.plant(**options), self.launch(config)
+        plant.wait_until_cruising()
+        suite.expect("run")
+        return plant, suite
+
+
+@pytest.fixture
+def new_world(tmp_path_factory):
+    return lambda: World(tmp_path_factory.mktemp("world"))
+
+
+@pytest.fixture
+def world(new_world):
+    with new_world() as world:
+        yield world
+
+
+@pytest.fixture
+def report():
+    """Adds a measured figure to the summary."""
+    return figures.append
