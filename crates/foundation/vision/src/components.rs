@@ -25,6 +25,8 @@ pub struct Blobs {
 /// Finds connected components, keeping its buffers between images.
 #[derive(Debug, Default)]
 pub struct Components {
+    /// Which pixels pass the threshold.
+    bits: Vec<u64>,
     /// The columns where the current row's runs start and end, alternately.
     edges: Vec<u32>,
     above: Vec<Run>,
@@ -60,31 +62,40 @@ impl Components {
 
     #[inline(always)]
     fn scan<S: Simd>(&mut self, simd: S, image: &Gray, flip: u8, limit: u8) {
+        // One bit for each pixel, with no regard to rows, keeps this loop free of branches.
+        let (blocks, rest) = image.pixels().as_chunks();
+        let mut last = [0; 64];
+        last[..rest.len()].copy_from_slice(rest);
+        self.bits.resize(blocks.len() + 1, 0);
+        for (bits, block) in self.bits.iter_mut().zip(blocks) {
+            *bits = passing(simd, block, flip, limit);
+        }
+        self.bits[blocks.len()] = passing(simd, &last, flip, limit);
+
         let (width, height) = image.size();
         for y in 0..height {
-            self.edges.clear();
-            let mut carry = 0;
-            // Going one pixel past the row closes its last run.
-            for x in (0..=width).step_by(64) {
-                let rest = &image.pixels()[y * width + x..];
-                let mut padded = [0; 64];
-                let pixels = rest.first_chunk().unwrap_or_else(|| {
-                    padded[..rest.len()].copy_from_slice(rest);
-                    &padded
-                });
-                let mut inside =
-                    (u8x64::from_slice(simd, pixels) ^ flip).simd_lt(limit).to_bitmask();
-                if width - x < 64 {
-                    inside &= (1 << (width - x)) - 1;
-                }
-                let mut changes = inside ^ (inside << 1 | carry);
-                carry = inside >> 63;
-                while changes != 0 {
-                    self.edges.push(x as u32 + changes.trailing_zeros());
-                    changes &= changes - 1;
-                }
-            }
+            self.find_edges(y * width, (y + 1) * width);
             self.link_row();
+        }
+    }
+
+    /// For the row that has the bits from `start` to before `end`.
+    #[inline(always)]
+    fn find_edges(&mut self, start: usize, end: usize) {
+        self.edges.clear();
+        let (mut wanted, mut carry) = (u64::MAX << (start % 64), 0);
+        // Going one bit past the row closes its last run.
+        for (word, bits) in (start / 64..).zip(&self.bits[start / 64..=end / 64]) {
+            if word == end / 64 {
+                wanted &= (1 << (end % 64)) - 1;
+            }
+            let inside = bits & wanted;
+            let mut changes = inside ^ (inside << 1 | carry);
+            (wanted, carry) = (u64::MAX, inside >> 63);
+            while changes != 0 {
+                self.edges.push((word * 64 + changes.trailing_zeros() as usize - start) as u32);
+                changes &= changes - 1;
+            }
         }
     }
 
@@ -107,6 +118,11 @@ impl Components {
         }
         std::mem::swap(&mut self.above, &mut self.current);
     }
+}
+
+#[inline(always)]
+fn passing<S: Simd>(simd: S, pixels: &[u8; 64], flip: u8, limit: u8) -> u64 {
+    (u8x64::from_slice(simd, pixels) ^ flip).simd_lt(limit).to_bitmask()
 }
 
 fn empty_with_room<T>(buffer: &mut Vec<T>, room: usize) {

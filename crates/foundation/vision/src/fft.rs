@@ -144,7 +144,8 @@ impl Fft {
 /// Factors of `len` that a stage can take, if it has no others.
 fn radices(mut len: usize) -> Option<Vec<usize>> {
     let mut radices = Vec::new();
-    for radix in [8, 4, 2].into_iter().chain((3..=MAX_RADIX).step_by(2)) {
+    // The larger ones come first, since every stage is a pass through memory.
+    for radix in [8, 10, 6, 4, 2, 9].into_iter().chain((3..=MAX_RADIX).step_by(2)) {
         while len > 1 && len.is_multiple_of(radix) {
             radices.push(radix);
             len /= radix;
@@ -159,7 +160,7 @@ struct Stage {
     stride: usize,
     /// For each butterfly, a factor for each output.
     twiddles: Vec<Complex32>,
-    /// For an odd radix, the upper left quarter of its transform's matrix, without the ones.
+    /// The upper left quarter of the matrix for the radix's odd factor, without the ones.
     matrix: Vec<Complex32>,
 }
 
@@ -171,8 +172,9 @@ impl Stage {
         };
         let twiddles =
             (0..stride).flat_map(|j| (0..radix).map(move |k| root(j * k, radix * stride)));
-        let half = 1..=radix / 2;
-        let matrix = half.clone().flat_map(|k| half.clone().map(move |j| root(j * k, radix)));
+        let odd = radix >> radix.trailing_zeros();
+        let half = 1..=odd / 2;
+        let matrix = half.clone().flat_map(|k| half.clone().map(move |j| root(j * k, odd)));
         Self { radix, stride, twiddles: twiddles.collect(), matrix: matrix.collect() }
     }
 
@@ -185,7 +187,10 @@ impl Stage {
                 3 => self.butterflies::<S, 3>(simd, data, 3),
                 4 => self.butterflies::<S, 4>(simd, data, 4),
                 5 => self.butterflies::<S, 5>(simd, data, 5),
+                6 => self.butterflies::<S, 6>(simd, data, 6),
                 8 => self.butterflies::<S, 8>(simd, data, 8),
+                9 => self.butterflies::<S, 9>(simd, data, 9),
+                10 => self.butterflies::<S, 10>(simd, data, 10),
                 radix => self.butterflies::<S, MAX_RADIX>(simd, data, radix),
             },
         );
@@ -205,6 +210,8 @@ impl Stage {
                     2 => y.copy_from_slice(&[x[0] + x[1], x[0] - x[1]]),
                     4 => y.copy_from_slice(&four([x[0], x[1], x[2], x[3]])),
                     8 => eight(x, y),
+                    6 => twice_odd::<S, 3>(simd, &self.matrix, x, y),
+                    10 => twice_odd::<S, 5>(simd, &self.matrix, x, y),
                     _ => odd(simd, &self.matrix, x, y),
                 }
                 y[0].store(block, j);
@@ -233,6 +240,26 @@ fn eight<S: Simd>(x: &[Lanes<S>], y: &mut [Lanes<S>]) {
     (y[1], y[5]) = (even[1].plus_scaled(b, half), even[1].plus_scaled(b, -half));
     (y[2], y[6]) = (even[2] + c, even[2] - c);
     (y[3], y[7]) = (even[3].plus_scaled(d, half), even[3].plus_scaled(d, -half));
+}
+
+/// Two and an odd number have no common factor, so their transforms combine with no twiddles.
+#[inline(always)]
+fn twice_odd<S: Simd, const N: usize>(
+    simd: S,
+    matrix: &[Complex32],
+    x: &[Lanes<S>],
+    y: &mut [Lanes<S>],
+) {
+    let [mut sums, mut differences, mut evens, mut odds] = [[Lanes::zero(simd); N]; 4];
+    for j in 0..N {
+        let (a, b) = (x[2 * j], x[(2 * j + N) % (2 * N)]);
+        (sums[j], differences[j]) = (a + b, a - b);
+    }
+    odd(simd, matrix, &mut sums, &mut evens);
+    odd(simd, matrix, &mut differences, &mut odds);
+    for k in 0..N {
+        (y[2 * k], y[2 * k + 1]) = (evens[2 * k % N], odds[(2 * k + 1) % N]);
+    }
 }
 
 /// The definition, with mirrored inputs and outputs paired to save three quarters of the products.

@@ -4,13 +4,15 @@
 //! each halving of the image, and smooth shading gains. So the energy at half size, less what the
 //! scales on either side explain as noise or shading, is the scene's.
 
+use std::f64::consts::FRAC_PI_2;
+
 use fearless_simd::dispatch;
 
 use crate::Gray;
 
-/// The share of one scale's energy that noise may leave in the next. White noise leaves 0.25, and
-/// demosaicing or compression a little more; scenes leave 0.5 and up.
-const NOISE_SHARE: f64 = 0.4;
+/// The share of the finer scale's energy that noise may leave at half and at quarter size. White
+/// noise leaves 0.25, and demosaicing or compression somewhat more; scenes leave 0.5 and up.
+const NOISE_SHARE: [f64; 2] = [0.3, 0.4];
 /// The most energy at half and at quarter size that is put down to noise, so that strong fine
 /// texture, such as gravel, counts as a scene.
 const MAX_NOISE: [f64; 2] = [40.0, 5.0];
@@ -76,14 +78,14 @@ impl Patches {
         }
         halve(full, width, half);
         halve(half, width / 2, quarter);
-        let fine = energy(full, width);
-        let middle = energy(half, width / 2) / 16.0;
-        let coarse = energy(quarter, width / 4) / 256.0;
+        let (_, noise) = energy(full, width);
+        let middle = energy(half, width / 2).0 / 16.0;
+        let coarse = energy(quarter, width / 4).0 / 256.0;
 
         let shading = (SHADING_SHARE * coarse).min(MAX_SHADING);
-        let at_middle = middle - (NOISE_SHARE * fine).min(MAX_NOISE[0]) - shading;
+        let at_middle = middle - (NOISE_SHARE[0] * noise).min(MAX_NOISE[0]) - shading;
         // Noise that is smeared over neighbouring pixels only shows its nature one scale further up.
-        let at_coarse = coarse - (NOISE_SHARE * middle).min(MAX_NOISE[1]);
+        let at_coarse = coarse - (NOISE_SHARE[1] * middle).min(MAX_NOISE[1]);
         Patch { mean, detail: at_middle.min(at_coarse).max(0.0).sqrt() }
     }
 }
@@ -101,18 +103,21 @@ fn halve(values: &[i16], width: usize, out: &mut Vec<i16>) {
 }
 
 /// The mean square of the five-point Laplacian, scaled so that white noise gives its variance.
+/// Then the same as the mean magnitude implies it for noise, to which a few edges add little.
 #[inline(always)]
-fn energy(values: &[i16], width: usize) -> f64 {
+fn energy(values: &[i16], width: usize) -> (f64, f64) {
     let (inner, height) = (width - 2, values.len() / width);
-    let mut sum = 0;
+    let (mut squares, mut magnitudes) = (0, 0);
     for y in 1..height - 1 {
         let at = |offset: usize| &values[(y - 1) * width + offset..][..inner];
         let (up, left, centre) = (at(1), at(width), at(width + 1));
         let (right, down) = (at(width + 2), at(2 * width + 1));
         for x in 0..inner {
             let laplacian = i32::from(4 * centre[x] - up[x] - left[x] - right[x] - down[x]);
-            sum += u64::from((laplacian * laplacian) as u32);
+            squares += u64::from((laplacian * laplacian) as u32);
+            magnitudes += u64::from(laplacian.unsigned_abs());
         }
     }
-    sum as f64 / (20 * inner * (height - 2)) as f64
+    let mean = |sum: u64| sum as f64 / (inner * (height - 2)) as f64;
+    (mean(squares) / 20.0, FRAC_PI_2 * mean(magnitudes).powi(2) / 20.0)
 }

@@ -14,11 +14,13 @@ pub struct Shrinker {
 }
 
 impl Shrinker {
-    /// Makes `out` the rounded means of square blocks of `image`. The blocks are the largest that
-    /// leave `size` pixels along the longer side, and incomplete ones are dropped.
+    /// Makes `out` the rounded means of square blocks of `image`. Their side is the image's longer
+    /// side over `size`, rounded. Incomplete blocks are dropped.
     pub fn shrink(&mut self, image: &Gray, size: usize, out: &mut Gray) {
         let (width, height) = image.size();
-        let factor = (width.max(height) / size.max(1)).min(width.min(height)).clamp(1, MAX_FACTOR);
+        let factor = ((width.max(height) + size / 2) / size.max(1))
+            .min(width.min(height))
+            .clamp(1, MAX_FACTOR);
         self.sums.resize(width, 0);
         let mut rows = image.rows();
         for out in out.reshape(width / factor, height / factor) {

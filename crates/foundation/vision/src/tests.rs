@@ -22,7 +22,7 @@ const SIZES: [(usize, usize); 10] = [
     (1, 9),
     (7, 3),
     (64, 40),
-    (94, 30),
+    (94, 36),
     (65, 49),
     (131, 18),
     (12, 131),
@@ -251,7 +251,8 @@ fn a_thumbnail_holds_the_means_of_blocks() {
     on_every_level(|rng, width, height| {
         let image = drawn(width, height, |_, _| rng.u8(..));
         for size in [1, 8, 16, 32, 500] {
-            let side = (width.max(height) / size).clamp(1, width.min(height));
+            let side = ((width.max(height) as f64 / size as f64).round() as usize)
+                .clamp(1, width.min(height));
             let expected = drawn(width / side, height / side, |x, y| {
                 let block =
                     image.rows().skip(y * side).take(side).flat_map(|row| &row[x * side..][..side]);
