@@ -148,7 +148,8 @@ impl From<Channel> for Topic {
 }
 
 impl Split {
-    /// Fills `contents` with at least the block's messages on `channels`. `packed` is scratch space.
+    /// Fills `contents` with at least the block's messages on `channels`. `packed` is scratch
+    /// space.
     pub fn load(
         &self,
         block: &Block,

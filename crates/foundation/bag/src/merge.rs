@@ -71,7 +71,7 @@ impl<'a> Messages<'a> {
         let contents = self.held.get(&turn.block).unwrap_or(&self.spare);
         let entry = &contents.entries[turn.entry];
         let mut bytes = &contents.bytes[entry.bytes.clone()];
-        // rosbag2 can compress each message. One that does not unpack is left for its reader to reject.
+        // rosbag2 can compress each message. One that does not unpack is rejected by its user.
         if bytes.starts_with(&ZSTD_MAGIC)
             && zstd::Decoder::with_buffer(bytes).and_then(|d| unpack(d, &mut self.unpacked)).is_ok()
         {

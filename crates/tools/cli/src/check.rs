@@ -60,7 +60,8 @@ impl Display for Page<'_> {
         if config.lidars.values().any(|l| l.field_of_view.and(l.resolution).is_none()) {
             writeln!(
                 f,
-                "  A lidar without `field_of_view` and `resolution` is taken to see all round, finely."
+                "  A lidar without `field_of_view` and `resolution` is taken to see all \
+                 round, finely."
             )?;
         }
 

@@ -1,5 +1,5 @@
-//! Joins a bag's topics to the suite's inputs. What the recorded suite published has no route, so it
-//! is never fed back in.
+//! Joins a bag's topics to the suite's inputs. What the recorded suite published has no route, so
+//! it is never fed back in.
 
 use safety_bag::{Bag, Topic};
 use safety_base::{Rejected, Stamp, Twist};

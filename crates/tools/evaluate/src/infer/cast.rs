@@ -86,7 +86,7 @@ fn unfit(stream: &Stream) -> Option<String> {
         _ if !is_topic_name(&stream.name) => "that is no ROS topic name".into(),
         (Kind::Command { .. }, _) => return None,
         (_, Some(why)) if stream.timing.count == 0 => format!("no message can be read: {why}"),
-        _ if !steady => format!("its {} messages come at no sensor's rate", stream.timing.count),
+        _ if !steady => format!("it comes at no sensor's rate ({} in all)", stream.timing.count),
         _ => return None,
     })
 }
@@ -123,7 +123,7 @@ fn choose_lidars<'a>(
     // A driver's own topic comes sooner after its stamp than what is made from it. Differences of
     // under 10 ms are the recorder's.
     let age = |stream: &Stream| (stream.timing.age() * 100.0).round() as i64;
-    streams.sort_by_cached_key(|s| (!is_placed(s), in_world(s), age(s), s.name.len()));
+    streams.sort_by_cached_key(|s| (in_world(s), !is_placed(s), age(s), s.name.len()));
     let mut lidars: Vec<Lidar> = Vec::new();
     for stream in streams {
         let Stream { frame, changes_frame, .. } = stream;

@@ -1,13 +1,15 @@
 //! The sections on the robot itself. A replay without a configuration assumes a small robot with
 //! good brakes and thin margins, so that what stops it would stop nearly any real one.
 
-use glam::{DVec2, Vec3Swizzles};
+use glam::DVec2;
+use safety_suite::config::Envelope;
 
 use super::Purpose;
-use super::body::CELL;
+use super::body;
 use super::cast::Cast;
 use super::draft::{Draft, quoted, rounded};
 use super::survey::{Kind, Speeds, Stream};
+use super::timing::Sample;
 use crate::frames::Frames;
 
 const MARGIN: f64 = 0.05;
@@ -46,8 +48,9 @@ pub(super) fn write(cast: &Cast, frames: &Frames, draft: &mut Draft) {
         let mounts = mounts().filter(|(stream, _)| kinds.contains(&stream.kind));
         rounded(mounts.map(|(_, mount)| mount.translation.z + 0.05).fold(least, f64::max), 2)
     };
+    let Envelope { min_object: object, blind_speed, .. } = Envelope::default();
     let height = above_mounts(&[Kind::Scan, Kind::Cloud], ground + 0.3);
-    let object_height = rounded(above_mounts(&[Kind::Scan], ground + 0.4) - ground, 2);
+    let object_height = rounded(above_mounts(&[Kind::Scan], ground + object.height) - ground, 2);
 
     let has_envelope = cast.odometry.is_some() && !cast.lidars.is_empty() && draft.places_lidars;
     let assumes = draft.purpose == Purpose::Replay && has_envelope;
@@ -87,11 +90,12 @@ pub(super) fn write(cast: &Cast, frames: &Frames, draft: &mut Draft) {
     masks(cast, draft);
 
     draft.section(0, "envelope");
-    draft.set("min_object", format_args!("{{width: 0.07, height: {object_height}}}"));
+    draft.set("min_object", format_args!("{{width: {}, height: {object_height}}}", object.width));
     if assumes {
         draft.assume(format!(
             "it keeps {MARGIN} m ahead and {SIDE_MARGIN} m aside from things at least \
-             {object_height} m high"
+             {object_height} m high, and enters space that no lidar has cleared at \
+             {blind_speed} m/s"
         ));
         draft.set("margin", MARGIN);
         draft.set("side_margin", SIDE_MARGIN);
@@ -107,7 +111,7 @@ pub(super) fn write(cast: &Cast, frames: &Frames, draft: &mut Draft) {
     }
 }
 
-fn top(stream: Option<&Stream>, of: fn(&Speeds) -> &super::timing::Sample, share: f64) -> f64 {
+fn top(stream: Option<&Stream>, of: fn(&Speeds) -> &Sample, share: f64) -> f64 {
     stream.map_or(0.0, |stream| of(&stream.speeds).quantile(share))
 }
 
@@ -115,11 +119,14 @@ fn top(stream: Option<&Stream>, of: fn(&Speeds) -> &super::timing::Sample, share
 fn masks(cast: &Cast, draft: &mut Draft) {
     let parts = cast.lidars.iter().filter_map(|lidar| {
         let mount = lidar.mount?;
-        Some(lidar.stream.body.parts().map(move |part| mount.transform_point3(part).xy()))
+        Some(lidar.stream.body.parts().map(move |part| mount.transform_point3(part)))
     });
-    let bounds = parts.flatten().map(|part| (part - CELL, part + CELL));
-    let Some((least, most)) = bounds.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else { return };
-    let mask = rectangle(least, most);
+    let masks: Vec<_> =
+        body::cover(parts.flatten()).iter().map(|r| rectangle(r[0], r[1])).collect();
+    if masks.is_empty() {
+        return;
+    }
+    let mask = masks.join(", ");
     let reason = "returns stayed in place while the robot drove";
     match draft.purpose {
         Purpose::Robot => {
@@ -127,7 +134,7 @@ fn masks(cast: &Cast, draft: &mut Draft) {
             draft.comment(&format!("masks: [{mask}]"));
         }
         Purpose::Replay => {
-            draft.assume(format!("within {mask}, {reason}, so all there are its own parts"));
+            draft.assume(format!("some {reason}, so they are its own parts (robot.masks)"));
             draft.set("masks", format_args!("[{mask}]"));
         }
     }

@@ -1,0 +1,5 @@
+//! Replays of bags that are made here, message by message.
+
+mod configured;
+mod inferred;
+mod recording;
