@@ -4,7 +4,10 @@
 
 mod base;
 pub mod demo;
+mod expect;
 mod oracle;
+mod record;
+pub mod report;
 mod run;
 pub mod scenario;
 mod scene;
@@ -14,5 +17,6 @@ mod solid;
 mod world;
 
 pub use crate::oracle::Truth;
+pub use crate::record::Recorder;
 pub use crate::run::{Outcome, Sample, Traffic, run};
 pub use crate::scenario::Scenario;

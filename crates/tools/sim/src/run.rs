@@ -1,7 +1,7 @@
 //! The closed loop. The simulator feeds the runner just as a bag does, so a recording of a run
 //! replays to the same verdicts.
 
-use safety_base::{Core, Now, Outbox, Stamp};
+use safety_base::{Core, Now, Outbox, Rejected, Stamp};
 use safety_suite::{NODES, Published, Runner, Start, Summary, Timeline, absolute, wire};
 use safety_wire::{Message, Mode, Transforms};
 
@@ -11,6 +11,7 @@ use crate::{Scenario, Truth};
 
 /// Every run starts at the first second of 2026, since some tools take a stamp of zero as unset.
 const START: Stamp = Stamp(1_767_225_600_000_000_000);
+pub(crate) const STATIC_TRANSFORMS: &str = "/tf_static";
 /// Seconds between samples.
 const SAMPLE_PERIOD: f64 = 0.1;
 
@@ -21,6 +22,8 @@ pub struct Outcome {
     pub summary: Summary,
     /// What the robot did.
     pub truth: Truth,
+    /// Any contact, and each expectation that was not met.
+    pub failures: Vec<String>,
     /// The run, ten times a second.
     pub samples: Vec<Sample>,
 }
@@ -41,54 +44,46 @@ pub struct Sample {
 }
 
 /// A message of the simulator or of the suite.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Traffic<'a> {
     /// The message.
     pub message: Published<'a>,
-    /// Whether a node of the suite rejected it.
-    pub rejected: bool,
+    /// What the suite made of it, if it is one of the suite's inputs.
+    pub delivery: Option<Result<(), Rejected>>,
 }
 
 /// Runs a scenario to its end, and shows every message to `observe`.
-pub fn run(scenario: &Scenario, mut observe: impl FnMut(Traffic<'_>)) -> Outcome {
+pub fn run(scenario: &Scenario, observe: impl FnMut(Traffic<'_>)) -> Outcome {
     let (story, now) = (&scenario.story, Now::at(START));
     let mut simulator = Simulator::new(scenario, now.mono);
-    let mut runner = Runner::new(wire(&scenario.config, &Start { now, ..Start::default() }), START);
-    let mut timeline = Timeline::new(START);
+    let runner = Runner::new(wire(&scenario.config, &Start { now, ..Start::default() }), START);
+    let route = |topic: &str, type_name| {
+        let topic = absolute(topic);
+        Route { is_input: runner.expects(&topic).is_some(), topic, type_name }
+    };
+    let outputs = simulator.outputs.iter().map(|output| route(&output.topic, output.type_name));
+    let routes = outputs.chain([route(STATIC_TRANSFORMS, Transforms::TYPE)]).collect();
+    let mut suite = Suite { runner, routes, observe };
+    suite.publish(simulator.outputs.len(), &simulator.mounts(now));
+
     let command_topic = absolute(&simulator.input.topic);
-    let topics: Vec<_> = simulator.outputs.iter().map(|output| absolute(&output.topic)).collect();
-    let types: Vec<_> = simulator.outputs.iter().map(|output| output.type_name).collect();
-
-    let mounts = simulator.mounts(now);
-    Feeder {
-        runner: &mut runner,
-        topics: &["/tf_static".into()],
-        types: &[Transforms::TYPE],
-        observe: &mut observe,
-    }
-    .publish(0, &mounts);
-
-    let (end, mut samples, mut before) = (START + story.duration, Vec::new(), None);
-    loop {
+    let (mut timeline, mut samples, mut before) = (Timeline::new(START), Vec::new(), None);
+    let end = START + story.duration;
+    while suite.runner.time() < end {
         let sample_due = START + samples.len() as f64 * SAMPLE_PERIOD;
         let now = Now::at(Stamp(simulator.deadline().0).min(sample_due).min(end));
-        runner.advance(now.ros, |message| {
+        suite.runner.advance(now.ros, |message| {
             timeline.observe(message);
-            let rejected = message.topic == command_topic
-                && (simulator.handle_message(
-                    (),
-                    message.bytes,
-                    Now::at(message.time),
-                    &mut Vec::new(),
-                ))
-                .is_err();
-            observe(Traffic { message, rejected });
+            if message.topic == command_topic {
+                // A base drops a command that it cannot read.
+                let sent = Now::at(message.time);
+                let _ = simulator.handle_message((), message.bytes, sent, &mut Vec::new());
+            }
+            (suite.observe)(Traffic { message, delivery: None });
         });
         let moment = story.moment(now.ros - START);
-        disturb(story, before.replace(moment), moment, &mut runner);
-        let mut feeder =
-            Feeder { runner: &mut runner, topics: &topics, types: &types, observe: &mut observe };
-        simulator.handle_tick(now, &mut feeder);
+        disturb(story, before.replace(moment), moment, &mut suite.runner);
+        simulator.handle_tick(now, &mut suite);
         if now.ros == sample_due {
             samples.push(Sample {
                 time: now.ros - START,
@@ -98,14 +93,9 @@ pub fn run(scenario: &Scenario, mut observe: impl FnMut(Traffic<'_>)) -> Outcome
                 position: simulator.base.place.position.into(),
             });
         }
-        if now.ros == end {
-            return Outcome {
-                summary: timeline.summary(end),
-                truth: simulator.oracle.truth,
-                samples,
-            };
-        }
     }
+    let (summary, truth) = (timeline.summary(end), simulator.oracle.truth);
+    Outcome { failures: story.expect.failures(&summary, &truth), summary, truth, samples }
 }
 
 /// Applies the faults that act on the suite itself, between two moments.
@@ -122,19 +112,24 @@ fn disturb(story: &Story, before: Option<Moment>, now: Moment, runner: &mut Runn
     }
 }
 
-/// Hands the simulator's messages to the suite.
-struct Feeder<'a, F> {
-    runner: &'a mut Runner,
-    topics: &'a [String],
-    types: &'a [&'static str],
-    observe: &'a mut F,
+/// The suite, as the simulator's outbox.
+struct Suite<F> {
+    runner: Runner,
+    routes: Vec<Route>,
+    observe: F,
 }
 
-impl<F: FnMut(Traffic<'_>)> Outbox<usize> for Feeder<'_, F> {
+struct Route {
+    topic: String,
+    type_name: &'static str,
+    is_input: bool,
+}
+
+impl<F: FnMut(Traffic<'_>)> Outbox<usize> for Suite<F> {
     fn publish(&mut self, output: usize, bytes: &[u8]) {
-        let (topic, type_name) = (&self.topics[output], self.types[output]);
-        let rejected = self.runner.deliver(topic, bytes).is_err();
+        let Route { topic, type_name, is_input } = &self.routes[output];
+        let delivery = is_input.then(|| self.runner.deliver(topic, bytes));
         let message = Published { time: self.runner.time(), topic, type_name, bytes };
-        (self.observe)(Traffic { message, rejected });
+        (self.observe)(Traffic { message, delivery });
     }
 }

@@ -25,7 +25,8 @@ pub(crate) struct Hit {
     pub distance: f64,
     /// The point, in a frame that moves with the surface, so that a texture stays on it.
     pub spot: DVec3,
-    pub is_ground: bool,
+    /// On the ground, the sine of the angle at which the ray meets it.
+    pub grazing: Option<f64>,
 }
 
 #[derive(Debug, Default)]
@@ -83,7 +84,7 @@ impl Scene {
         (distance <= self.range).then(|| Hit {
             distance,
             spot: self.origin + direction * distance - centre.unwrap_or_default().extend(0.0),
-            is_ground: centre.is_none(),
+            grazing: centre.is_none().then_some(-direction.z),
         })
     }
 

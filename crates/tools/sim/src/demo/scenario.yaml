@@ -11,7 +11,8 @@ world:
     height: 0.7
   - row: {start: [-10, -1.2], step: [0.8, 0], radius: 0.15}
     height: 0.7
-  - post: {at: [9, 2], radius: 0.2}    # a person walks into the lane, waits, and walks on
+  - name: a person            # who walks into the lane, waits, and walks on
+    post: {at: [9, 2], radius: 0.2}
     height: 1.75
     relative: true
     from: 4

@@ -82,6 +82,8 @@ pub struct Sensor {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Thing {
+    /// What a report calls it.
+    pub name: Option<String>,
     /// A cylinder, such as a leg or a trunk.
     pub post: Option<Post>,
     /// A box.

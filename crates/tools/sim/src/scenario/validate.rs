@@ -9,6 +9,8 @@ use safety_suite::{Config, NODES};
 
 use super::{Bounds, COMMAND, ESTOP, Expect, FaultKind, ODOMETRY, Sensor, Story, Thing};
 
+/// How many sweeps or pictures a latency may hold in memory.
+const MOST_ON_THE_WAY: f64 = 100.0;
 const DAY: f64 = 86_400.0;
 const TIME: RangeInclusive<f64> = 0.0..=DAY;
 const PLACE: RangeInclusive<f64> = -1e6..=1e6;
@@ -105,7 +107,8 @@ fn possible_faults(source: &str) -> &'static [FaultKind] {
 }
 
 fn sensor(name: &str, sensor: &Sensor, config: &Config, mut section: Section<'_>) {
-    let (is_camera, lidar) = (config.cameras.contains_key(name), config.lidars.get(name));
+    let (camera, lidar) = (config.cameras.get(name), config.lidars.get(name));
+    let is_camera = camera.is_some();
     let (foreign, what): (&[&str], _) = match lidar.map(|lidar| lidar.kind) {
         Some(LidarKind::Scan) => (&["rows"], "a scan"),
         Some(LidarKind::Cloud) => (&[], "a cloud"),
@@ -119,7 +122,9 @@ fn sensor(name: &str, sensor: &Sensor, config: &Config, mut section: Section<'_>
     }
     let (widest, columns, rows) =
         if is_camera { (3.0, 1920.0, 1200.0) } else { (6.3, 8192.0, 128.0) };
-    section.within("latency", sensor.latency, 0.0..=2.0);
+    let rate = lidar.map(|lidar| lidar.rate).or(camera.map(|camera| camera.rate));
+    let longest = rate.map_or(2.0, |rate| (MOST_ON_THE_WAY / rate).min(2.0));
+    section.within("latency", sensor.latency, 0.0..=longest);
     section.within("noise", sensor.noise, 0.0..=255.0);
     section.within("bias", sensor.bias, SPEED);
     section.within("field_of_view", sensor.field_of_view, 0.01..=widest);

@@ -17,8 +17,8 @@ const RANGE: f64 = 20.0;
 const BASELINE: f64 = 0.12;
 /// In grey levels.
 const NOISE: f64 = 2.0;
-/// The texture's cells per metre, from clods to grains.
-const GRAINS: [f64; 4] = [2.0, 8.0, 32.0, 128.0];
+/// The finest texture has cells of between half this many pixels and this many.
+const FINEST: f64 = 4.0;
 
 pub(crate) struct Eye {
     optics: Optics,
@@ -90,14 +90,18 @@ impl Sensor for Eye {
     }
 }
 
-/// A surface's grey level. Cells smaller than a pixel are left out, as a lens would blur them.
+/// A surface's grey level. Soil and plants have detail at every scale, so the texture has cells of
+/// every power of two of metres, of which a picture shows three that the lens resolves.
 #[inline]
 fn shade(hit: Hit, focal_length: f64) -> f64 {
-    let resolved = GRAINS.into_iter().take_while(|grain| grain * hit.distance < focal_length);
+    const EXPONENT: u64 = 0x7ff << 52;
+    // A pixel covers a long strip of ground, in which smaller cells would alias into noise.
+    let pixel = hit.distance.max(0.01) / (focal_length * hit.grazing.unwrap_or(1.0));
+    let finest = f64::from_bits((pixel * FINEST).to_bits() & EXPONENT);
     // Off the cells' borders, where rounding would make the ground and round-numbered faces flicker.
-    let spot = hit.spot + 1024.0037;
-    let texture: f64 = resolved.map(|grain| cell_tone(spot * grain)).sum();
-    (if hit.is_ground { 130.0 } else { 85.0 }) + 36.0 * texture
+    let cells = (hit.spot + 1000.0037) / finest;
+    let texture: f64 = [1.0, 0.5, 0.25].into_iter().map(|scale| cell_tone(cells * scale)).sum();
+    (if hit.grazing.is_some() { 130.0 } else { 90.0 }) + 48.0 * texture
 }
 
 /// A value between -0.5 and 0.5 that depends only on the unit cell that a point is in.

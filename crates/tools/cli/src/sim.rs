@@ -1,0 +1,158 @@
+//! `safety sim`, and the running, saving and printing that `safety demo` shares with it.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Context;
+use safety_evaluate::{BagOutcome, Origin, TopicCount};
+use safety_sim::{Outcome, Recorder, Scenario, Traffic, Truth, report};
+use safety_suite::Config;
+use serde::Serialize;
+
+use crate::output;
+
+/// Drive a simulated robot through a scenario, in a closed loop with the suite
+///
+/// Contact, or an expectation that is not met, is exit status 1.
+#[derive(clap::Args)]
+pub struct Args {
+    /// A YAML file: world, driver, faults and expectations
+    scenario: PathBuf,
+    /// The configuration [default: the one that the scenario names]
+    #[arg(short, long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Write the run's bag and report here
+    #[arg(short, long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let config = args.config.as_deref().map(Config::load).transpose()?;
+    let scenario = Scenario::load(&args.scenario, config)?;
+    let name = args.scenario.file_stem().unwrap_or_default().to_string_lossy();
+    let run = Run::new(&scenario, &name, args.out.as_deref(), &[])?;
+    if !args.json {
+        let chart = report::chart(&run.outcome);
+        run.print(&format!("{}\n\n{chart}", args.scenario.display()))?;
+    }
+    run.finish(args.json)
+}
+
+/// A finished run. Its JSON document is a replay's, with the simulator's own facts added.
+#[derive(Serialize)]
+pub struct Run {
+    #[serde(flatten)]
+    suite: safety_evaluate::Outcome,
+    #[serde(flatten)]
+    truth: Truth,
+    failures: Vec<String>,
+    /// The paths that were written, by what they hold.
+    pub files: BTreeMap<&'static str, String>,
+    #[serde(skip)]
+    pub outcome: Outcome,
+}
+
+impl Run {
+    /// Runs a scenario. Into `folder` go the bag, the report and `texts`, each of which is what it
+    /// holds, a file name and its content. All other names start with `name`.
+    pub fn new(
+        scenario: &Scenario,
+        name: &str,
+        folder: Option<&Path>,
+        texts: &[(&'static str, &str, &str)],
+    ) -> anyhow::Result<Self> {
+        let bag = folder.map(|folder| folder.join(format!("{name}-bag")));
+        let mut recorder = bag.as_deref().map(Recorder::create).transpose()?;
+        let mut topics = Vec::new();
+        let outcome = safety_sim::run(scenario, |traffic| {
+            if Recorder::keeps(traffic.message) {
+                recorder.iter_mut().for_each(|recorder| recorder.record(traffic.message));
+                count(traffic, &mut topics);
+            }
+        });
+        recorder.map(Recorder::finish).transpose()?;
+        topics.sort_by(|a, b| a.name.cmp(&b.name));
+
+        let suite = safety_evaluate::Outcome {
+            complete: true,
+            summary: outcome.summary.clone(),
+            topics,
+            configuration: Some(Origin::Given),
+            ..Default::default()
+        };
+        let (truth, failures) = (outcome.truth, outcome.failures.clone());
+        let mut run = Self { suite, truth, failures, files: BTreeMap::new(), outcome };
+        let (Some(folder), Some(bag)) = (folder, bag) else { return Ok(run) };
+
+        // The report leaves out the paths, so that it does not depend on where it is.
+        let json = serde_json::to_string_pretty(&run)? + "\n";
+        let page = report::page(name, &run.facts(), &run.outcome);
+        let names = ["json", "html"].map(|extension| format!("{name}-report.{extension}"));
+        let reports = [("report", &*names[0], &*json), ("page", &*names[1], &*page)];
+        for &(what, file, text) in texts.iter().chain(&reports) {
+            let path = folder.join(file);
+            fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
+            run.files.insert(what, path.display().to_string());
+        }
+        run.files.insert("bag", bag.display().to_string());
+        Ok(run)
+    }
+
+    /// Prints the run for people, below a heading.
+    pub fn print(&self, heading: &str) -> anyhow::Result<()> {
+        let summary = self.suite.summary.clone();
+        let outcome = safety_evaluate::Outcome { summary, ..Default::default() };
+        let stops = BagOutcome { bag: String::new(), outcome }.to_string();
+        output::text(format_args!("{heading}\n\n{}\n{}", stops.trim_start(), self.facts()))?;
+        for failure in &self.failures {
+            output::text(format_args!("FAILED: {failure}"))?;
+        }
+        if self.failures.is_empty() {
+            output::text("No contact, and every expectation holds.")?;
+        }
+        if !self.files.is_empty() {
+            output::text("\nWrote:")?;
+        }
+        self.files.iter().try_for_each(|(what, path)| output::text(format!("  {what:14} {path}")))
+    }
+
+    /// Prints the JSON document if it is wanted, and gives the exit status.
+    pub fn finish(&self, json: bool) -> anyhow::Result<ExitCode> {
+        if json {
+            output::json(self)?;
+        }
+        Ok(if self.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+
+    fn facts(&self) -> String {
+        let Truth { least_gap_m, distance_m, top_speed, .. } = self.truth;
+        let gap = least_gap_m.map(|gap| format!("; its least gap while moving was {gap:.3} m"));
+        let gap = gap.unwrap_or_default();
+        format!("The robot drove {distance_m:.1} m at up to {top_speed:.2} m/s{gap}.")
+    }
+}
+
+fn count(Traffic { message, delivery }: Traffic<'_>, topics: &mut Vec<TopicCount>) {
+    let index = topics.iter().position(|topic| topic.name == message.topic).unwrap_or_else(|| {
+        topics.push(TopicCount {
+            name: message.topic.into(),
+            type_name: message.type_name.into(),
+            messages: 0,
+            rejected: 0,
+            first_rejection: None,
+            used: delivery.is_some(),
+        });
+        topics.len() - 1
+    });
+    let topic = &mut topics[index];
+    topic.messages += 1;
+    if let Some(Err(reason)) = delivery {
+        topic.rejected += 1;
+        topic.first_rejection.get_or_insert(reason.0);
+    }
+}

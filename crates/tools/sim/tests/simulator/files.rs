@@ -1,0 +1,87 @@
+//! Scenario files: the shipped ones, expectations, and mistakes.
+
+use std::fs;
+
+use safety_sim::{Scenario, report};
+
+use crate::{parse, run, shipped};
+
+#[test]
+fn every_shipped_scenario_holds_but_the_one_with_weak_brakes() {
+    let paths = fs::read_dir(shipped()).unwrap().map(|entry| entry.unwrap().path());
+    let mut failed = Vec::new();
+    for path in paths.filter(|path| path.is_file()) {
+        let outcome = safety_sim::run(&Scenario::load(&path, None).unwrap(), |traffic| {
+            assert_eq!(traffic.delivery.and_then(Result::err), None, "{}", path.display());
+        });
+        if !outcome.failures.is_empty() {
+            println!("{}: {:#?}", path.display(), outcome.failures);
+            failed.push((path, outcome.truth.contact_s.is_some()));
+        }
+    }
+    assert_eq!(failed, [(shipped().join("weak-brakes.yaml"), true)]);
+}
+
+#[test]
+fn each_unmet_expectation_is_named() {
+    let story = "duration: 4\ndriver: []\nworld: [{post: {at: [3, 0], radius: 1}}]
+faults: [{source: odometry, kind: dead, from: 3}]";
+    let failures = |expect| run(None, &format!("{story}\nexpect: {expect}")).failures;
+    assert_eq!(
+        failures("{distance: {min: 1}, stops: [{kind: fault, source: front, end: {max: 1}}, {}]}"),
+        [
+            "expect.distance is 0.000, below its min of 1",
+            "expect.stops[0].source is odometry, not front",
+            "expect.stops[0].end is 4.000, above its max of 1",
+            "expect.stops[1] did not happen",
+        ]
+    );
+    assert!(failures("{stops: []}")[0].starts_with("expect.stops does not list the stop at 3."));
+}
+
+#[test]
+fn a_mistake_is_named_with_its_place() {
+    for (text, error) in [
+        ("wrld: []", "3:1: wrld: unknown key; the nearest known one is `world`"),
+        (
+            "world:\n- post: {at: [1, 1], raduis: 1}",
+            "world[0].post.raduis: unknown key; the nearest known one is `radius`",
+        ),
+        ("world:\n- {height: 1}", "4: world[0]: give exactly one of"),
+        ("world:\n- post: {at: [1, .nan], radius: 1}", "world[0].post.at"),
+        (
+            "world:\n- row: {start: [0, 0], step: [0, 0], radius: 1}",
+            "world[0].row.step: 0 is not between",
+        ),
+        (
+            "faults:\n- {source: fornt, kind: dead, from: 1}",
+            "4: faults[0].source: unknown name \"fornt\"; the nearest known one is `front`",
+        ),
+        (
+            "faults:\n- {source: odometry, kind: covered, from: 1}",
+            "faults[0].kind: the faults of odometry are [dead, frozen]",
+        ),
+        ("faults:\n- {source: front, kind: ded, from: 1}", "faults[0].kind: "),
+        (
+            "faults:\n- {source: front, kind: dead, from: 2, until: 1}",
+            "faults[0].until: 1 is not between 2 and",
+        ),
+        ("sensors: {front: {rows: 4}}", "sensors.front.rows: a scan has no such setting"),
+        ("sensors: {stereo: {columns: 4000000000}}", "sensors.stereo.columns"),
+        ("base: {braking: 0}", "3: base.braking: 0 is not between"),
+        ("repeat: 0", "3: repeat: 0 is not between"),
+        ("expect: {stops: [{kind: obstacel}]}", "`obstacle`"),
+    ] {
+        let found = parse(None, &format!("duration: 1\ndriver: []\n{text}")).unwrap_err();
+        assert!(found.to_string().contains(error), "{found}");
+    }
+}
+
+#[test]
+fn a_users_text_stays_text_in_the_page() {
+    let mut outcome = run(None, "duration: 1\ndriver: []");
+    outcome.failures.push("<script>".into());
+    outcome.summary.stops[0].cause = "<script>".into();
+    let page = report::page("<script>", "<script>", &outcome);
+    assert_eq!((page.matches("<script").count(), page.matches("&lt;script").count()), (0, 5));
+}
