@@ -287,7 +287,6 @@ fn no_frame_allocates_once_the_size_is_known() {
         let dots: Vec<_> =
             (0..flat.len()).map(|at| ((at | (at / width)) % 2 * 255) as u8).collect();
         let mut evaluator = evaluator(text);
-        // Measurements of change first run on the second frame, and need no buffers.
         evaluator.run(mono(width, &flat), None);
         let allocations = allocation_counter::measure(|| {
             for pixels in [&noise, &dots, &flat, &noise] {
