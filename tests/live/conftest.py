@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import os
+import signal
 
 import pytest
 import yaml
@@ -20,6 +21,8 @@ figures = []
 def pytest_configure():
     if not os.environ.get("SAFETY_ISOLATED"):
         raise pytest.UsageError("these tests send drive commands: run them by scripts/test live")
+    # A background job ignores SIGINT, and `ros2 launch` would inherit that and never end.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_terminal_summary(terminalreporter):
@@ -38,6 +41,7 @@ class World(contextlib.ExitStack):
             "ROS_DOMAIN_ID": str(self.domain.number),
             "ROS_HOME": str(folder / "ros"),
             "SAFETY_CONFIG": "",
+            "SAFETY_BUILT": "1",
         }
 
     def plant(self, namespace="", **options):
@@ -53,7 +57,7 @@ class World(contextlib.ExitStack):
     def launch(self, config=None, **arguments):
         arguments["config"] = self.write(config or robot.configuration())
         words = [f"{name}:={value}" for name, value in arguments.items()]
-        return self.start([SCRIPTS / "support/bringup-built", *words], arguments.get("namespace"))
+        return self.start([SCRIPTS / "bringup", *words], arguments.get("namespace"))
 
     def start(self, command, namespace=None):
         name = f"observer_{len(self.domain.nodes)}"

@@ -33,6 +33,8 @@ class Plant:
         stamped_out=False,
         scan_qos=(BEST_EFFORT,),
         scan_rate=10,
+        camera_qos=BEST_EFFORT,
+        zoom=4,
         clock_offset=None,
     ):
         """With `clock_offset`, its ROS time is that far from the system's, and goes on /clock."""
@@ -52,7 +54,8 @@ class Plant:
         self.scans_sent = 0
         self.scans_in_flight = deque()
         self.odometry = node.create_publisher(Odometry, "odom", RELIABLE)
-        self.camera = node.create_publisher(Image, "image", BEST_EFFORT)
+        self.camera = node.create_publisher(Image, "image", camera_qos)
+        self.zoom = zoom
         self.clock = node.create_publisher(Clock, "/clock", BEST_EFFORT)
         types = {False: Twist, True: TwistStamped}
         self.planner = node.create_publisher(types[stamped_in], "cmd_vel_in", RELIABLE)
@@ -126,4 +129,4 @@ class Plant:
         self.planner.publish(sensors.command(self.ros_time, self.wanted, self.stamped_in))
 
     def film(self):
-        self.camera.publish(sensors.image(self.ros_time))
+        self.camera.publish(sensors.image(self.ros_time, self.zoom))

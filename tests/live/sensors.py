@@ -19,7 +19,7 @@ SIDE_WALLS = 3.0
 REAR_WALL = 3.0
 
 random = np.random.default_rng(1)
-SCENE = np.kron(random.integers(40, 200, (30, 40)), np.ones((4, 4), dtype=int))
+SCENE = random.integers(40, 200, (30, 40), dtype=np.uint8)
 
 
 def stamp(seconds):
@@ -60,8 +60,9 @@ def odometry(time, position, speed):
     return message
 
 
-def image(time):
-    pixels = (SCENE + random.integers(0, 20, SCENE.shape)).astype(np.uint8)
+def image(time, zoom):
+    pixels = SCENE.repeat(zoom, axis=0).repeat(zoom, axis=1)
+    pixels += random.integers(0, 20, pixels.shape, dtype=np.uint8)
     return Image(
         header=Header(stamp=stamp(time), frame_id="camera"),
         height=pixels.shape[0],

@@ -77,6 +77,8 @@ class Suite:
         wait_for(arrived, lambda: f"no check says {words}")
 
     def close(self):
+        if self.launch.returncode is not None:
+            return self.launch.returncode
         self.launch.send_signal(signal.SIGINT)
         try:
             return self.launch.wait(15)

@@ -23,8 +23,6 @@ def run_node(world, name, *arguments):
 
 
 def test_without_a_configuration_a_simulated_robot_drives_in_its_own_namespace(world):
-    # The script builds first if a source file has changed, which is not to be timed.
-    subprocess.run([SCRIPTS / "with-ros", "true"], check=True)
     suite = world.start([SCRIPTS / "bringup", "namespace:=real"], "/demo")
     node = world.domain.node("watcher")
     odometry = node.create_subscription(Odometry, "/demo/odom", print, RELIABLE)
@@ -42,7 +40,7 @@ def test_without_a_configuration_a_simulated_robot_drives_in_its_own_namespace(w
 def test_the_configuration_may_come_from_the_environment(world):
     world.environment["SAFETY_CONFIG"] = str(world.write(robot.configuration()))
     plant = world.plant(namespace="/row/three")
-    world.start([SCRIPTS / "support/bringup-built", "namespace:=row/three"], "/row/three")
+    world.start([SCRIPTS / "bringup", "namespace:=row/three"], "/row/three")
     plant.wait_until_cruising()
 
 

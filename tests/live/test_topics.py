@@ -9,7 +9,7 @@ import time
 
 import pytest
 from geometry_msgs.msg import Twist
-from sensor_msgs.msg import LaserScan, PointCloud2
+from sensor_msgs.msg import Image, LaserScan, PointCloud2
 
 import robot
 from ros import BEST_EFFORT, RELIABLE, RETAINED, wait_for
@@ -61,6 +61,15 @@ def test_a_change_of_publisher_does_not_interrupt_the_scans(world):
         assert {check.level for check in lidar_checks(suite, "valid", "timeout")} == {"ok"}
 
 
+def test_large_reliable_images_come_once_and_a_best_effort_camera_can_follow(world):
+    plant, suite = world.drive(camera_qos=RELIABLE, zoom=16)
+    wait_for(lambda: plant.camera.get_subscription_count() == 1, lambda: "received twice")
+    plant.zoom = 4
+    plant.camera = plant.node.create_publisher(Image, "image", BEST_EFFORT)
+    time.sleep(2)
+    suite.expect("run")
+
+
 def test_no_publisher_is_told_apart_from_an_incompatible_one(world):
     plant, suite = world.plant(scan_qos=[]), world.launch()
     suite.explains("scan has no publisher")
@@ -99,6 +108,14 @@ def test_a_second_publisher_of_the_output_is_a_fault_that_names_it(world):
     plant.wait_until_stopped()
     teleop.destroy_publisher(publisher)
     plant.wait_until_cruising()
+
+
+def test_a_publisher_with_our_own_name_is_a_fault_once_it_cannot_be_a_ghost(world):
+    _, suite = world.drive(speed=0.3)
+    world.domain.node("decision").create_publisher(Twist, "cmd_vel", RELIABLE)
+    time.sleep(20)
+    suite.expect("run")
+    suite.expect("stop", "also published by /decision")
 
 
 def test_malformed_messages_end_no_node(world):
