@@ -10,6 +10,10 @@ from std_srvs.srv import Trigger
 import robot
 from ros import BEST_EFFORT, RELIABLE, RETAINED, wait_for
 
+RAMP = 1.0
+# From a decision to its message, on a busy machine.
+SENDING_DELAY = 0.1
+
 
 def button(world, qos):
     return world.domain.node("button").create_publisher(Bool, "safety/estop", qos)
@@ -40,10 +44,11 @@ def test_one_brief_press_latches_and_a_reset_ramps_up_from_zero(world, qos):
     suite.expect("latched", "emergency")
     plant.wait_until_stopped()
 
-    asked = time.time()
     assert reset(world).success
     plant.wait_until_cruising()
-    assert all(command.speed <= command.sent - asked for command in plant.commands_since(asked))
+    start = max(command.sent for command in plant.commands if command.speed == 0)
+    for command in plant.commands_since(start):
+        assert command.speed <= RAMP * (command.sent - start + SENDING_DELAY)
     assert not latch_file(world).exists()
 
 

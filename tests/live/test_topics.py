@@ -53,9 +53,10 @@ def test_a_change_of_publisher_does_not_interrupt_the_scans(world):
     suite.forget_states()
     for qos in [BEST_EFFORT, RELIABLE, BEST_EFFORT]:
         [old], new = plant.scanners, plant.node.create_publisher(LaserScan, "scan", qos)
-        wait_for(new.get_subscription_count, lambda: "nobody subscribes")
+        # The lidar monitor and the envelope.
+        wait_for(lambda new=new: new.get_subscription_count() >= 2, lambda: "not subscribed")
         plant.scanners = [new]
-        time.sleep(0.1)
+        time.sleep(0.3)
         plant.node.destroy_publisher(old)
         time.sleep(1)
         assert {check.level for check in lidar_checks(suite, "valid", "timeout")} == {"ok"}
