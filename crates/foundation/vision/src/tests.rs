@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::f64::consts::TAU;
 
 use fastrand::Rng;
-use fearless_simd::{Level, Simd};
+use fearless_simd::Level;
 use rustfft::num_complex::Complex64;
 
 use crate::*;
@@ -32,7 +32,7 @@ const SIZES: [(usize, usize); 10] = [
 fn on_every_level(mut test: impl FnMut(&mut Rng, usize, usize)) {
     let best = Level::new();
     #[cfg(target_arch = "x86_64")]
-    let lesser = [best.as_avx2().map(Simd::level), best.as_sse4_2().map(Simd::level)];
+    let lesser = [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2)];
     #[cfg(not(target_arch = "x86_64"))]
     let lesser = [None];
     for level in lesser.into_iter().flatten().chain([Level::baseline(), best]) {
