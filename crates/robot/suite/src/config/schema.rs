@@ -38,7 +38,7 @@ pub struct Sections {
 }
 
 /// A section whose keys are all commented out is left with no value.
-fn blank_is_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+pub fn blank_is_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
     value: D,
 ) -> Result<T, D::Error> {
     Ok(Option::deserialize(value)?.unwrap_or_default())

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use safety_suite::config::Mount;
+use safety_suite::config::{Mount, blank_is_default};
 use serde::Deserialize;
 
 /// The whole file.
@@ -20,21 +20,21 @@ pub struct Story {
     /// All timed events come again with this period.
     pub repeat: Option<f64>,
     /// How the real base differs from the worst that the configuration allows.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "blank_is_default")]
     pub base: Base,
     /// What the configuration does not say about a sensor, by its name.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "blank_is_default")]
     pub sensors: BTreeMap<String, Sensor>,
     /// What stands on the ground.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "blank_is_default")]
     pub world: Vec<Thing>,
     /// The planner's commands, in order of time.
     pub driver: Vec<Order>,
     /// What goes wrong.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "blank_is_default")]
     pub faults: Vec<Fault>,
     /// What must come of it.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "blank_is_default")]
     pub expect: Expect,
 }
 
@@ -106,7 +106,7 @@ pub struct Thing {
     #[serde(default)]
     pub relative: bool,
     /// How it moves.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "blank_is_default")]
     pub moves: Vec<Move>,
 }
 
