@@ -12,4 +12,5 @@ world:
     height: 3
 expect:
   least_gap: {min: 0.2, max: 0.45}
+  stops: [{kind: obstacle, source: spinner}]
   distance: {min: 9}         # about 7.4 m to the crate, and then back

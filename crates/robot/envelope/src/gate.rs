@@ -1,8 +1,8 @@
 //! The braking gate, as one pure step over scalars. docs/envelope.md states the law and what it
 //! assumes. Speeds and distances are those of the footprint's fastest point.
 
-/// Seconds of travel that the proposal keeps in hand, so that the law itself seldom has to cut in.
-const RESERVE: f64 = 0.25;
+/// Seconds of travel that the proposal keeps in hand against jitter.
+const RESERVE: f64 = 0.08;
 /// A limit is raised only by this much or more, in m/s, so that range noise causes no chatter.
 const LEAST_RISE: f64 = 0.15;
 /// A limit below this, in m/s, is a stop.
@@ -136,6 +136,9 @@ impl Law {
     }
 
     fn steady_time(&self, usual_age: f64) -> f64 {
-        usual_age + self.delay + self.timeout + RESERVE
+        // While the speed falls, W lags behind it by the age and the delay. The proposal leaves room
+        // for that, or the law itself would cut in near the end and the robot would stop twice.
+        let lag = usual_age + self.delay;
+        lag + self.timeout + lag * lag / (lag + self.timeout).max(1e-3) + RESERVE
     }
 }
