@@ -19,7 +19,7 @@ expect:
     - {source: stereo, check: white, start: {min: 9, max: 9.5}, end: {min: 12, max: 12.5}}
     - {source: stereo, check: timeout, start: {min: 14, max: 14.5}, end: {min: 17, max: 17.5}}
     - {source: front, check: returns, start: {min: 19, max: 19.5}, end: {min: 22, max: 22.5}}
-    - {source: front, start: {min: 24, max: 24.5}, end: {min: 27, max: 27.5}}
+    - {source: front, check: blind, start: {min: 24, max: 24.5}, end: {min: 27, max: 27.5}}
     - {source: odometry, check: timeout, start: {min: 29, max: 29.5}, end: {min: 32, max: 32.5}}
     - {source: lidar_monitor, check: link, start: {min: 34, max: 34.5}}
     # When the monitor wakes, it has heard no scan for a second.

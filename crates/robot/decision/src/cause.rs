@@ -16,6 +16,8 @@ const FAULT: &str = "fault: ";
 #[derive(Debug, Default)]
 pub(crate) struct Causes {
     fault: Check,
+    /// Whether that check still fails.
+    lasts: bool,
     obstacle: Check,
     latch: Check,
     /// The text in the latch's store; empty when not latched.
@@ -45,8 +47,9 @@ impl Causes {
         let stopping = checks.iter().zip(reactions).filter(|&(_, &r)| r >= Reaction::Stop);
         // Of equals the last is the greatest, and the first is wanted.
         let first = stopping.rev().max_by_key(|&(check, &reaction)| {
-            (reaction, check.level >= Level::Bad, check.same_check(&self.fault))
+            (reaction, check.level >= Level::Bad, self.lasts && check.same_check(&self.fault))
         });
+        self.lasts = first.is_some();
         if let Some((check, _)) = first {
             self.fault.copy_from(check);
         }
@@ -105,8 +108,14 @@ impl Causes {
         state.cause.clear();
         check.map_or("", |check| &check.source).clone_into(&mut state.source);
         check.map_or("", |check| &check.name).clone_into(&mut state.check);
-        if let Some(check) = check {
-            let _ = write!(state.cause, "{check}");
-        }
+        let Some(check) = check else { return };
+        let waits = !self.lasts && !decided.obstacle;
+        let _ = match decided.mode {
+            Mode::Starting if waits => {
+                write!(state.cause, "waiting until every source has been good for resume_after")
+            }
+            Mode::Stop if waits => write!(state.cause, "waiting for resume_after since {check}"),
+            _ => write!(state.cause, "{check}"),
+        };
     }
 }

@@ -110,12 +110,13 @@ impl Sensor for Camera {
         for Eye { name: part, watch, rules } in &self.eyes {
             let Feed { source, topic, .. } = watch.feed();
             for verdict in rules.iter().flat_map(Evaluator::verdicts) {
-                let outcome = if verdict.level == Level::Unchecked { "awaits" } else { "fails on" };
+                let outcome =
+                    if verdict.level == Level::Unchecked { "needs more pictures" } else { "fails" };
                 checks
                     .push(source, &verdict.name, verdict.level, verdict.value, verdict.limit)
                     .of_part(part)
                     .never_latching()
-                    .because(format_args!("the rule {outcome} the pictures on {topic}"));
+                    .because(format_args!("the rule {outcome} on {topic}"));
             }
         }
     }
