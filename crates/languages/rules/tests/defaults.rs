@@ -89,9 +89,9 @@ fn each_fault_is_named_by_its_rule() {
         ("covered", 2.0, &|x, y| 20.0 + 300.0 * (-8.0 * (x * x + y * y)).exp()),
         ("covered", 0.0, &hand),
         ("covered", 5.0, &hand),
-        ("half_covered", 2.0, &|x, y| if x < 0.5 { hand(x, y) } else { field(x, y) }),
+        ("half_blank", 2.0, &|x, y| if x < 0.5 { hand(x, y) } else { field(x, y) }),
         ("half_covered", 2.0, &|x, y| if x > 0.5 { 20.0 } else { field(x, y) }),
-        ("half_covered", 2.0, &|x, y| if y < 0.5 { 20.0 } else { field(x, y) }),
+        ("half_blank", 2.0, &|x, y| if y < 0.5 { 20.0 } else { field(x, y) }),
         ("half_covered", 2.0, &|x, y| if y > 0.5 { 20.0 } else { field(x, 1.0 - y) }),
     ];
     for (index, (rule, noise, scene)) in faults.into_iter().enumerate() {

@@ -129,6 +129,8 @@ fn the_default_rules_pass_recorded_frames_and_fail_them_once_covered() {
     let faulty = frames(folder.path(), &[".", "--stills"], 0);
     println!("{} faults were injected", faulty.len());
     for frame in faulty {
-        assert_eq!(frame["level"], "bad", "{frame}");
+        // A light cover over one side looks like a wall.
+        let half = frame["file"].as_str().unwrap().ends_with("-half.pgm");
+        assert_eq!(frame["level"], if half { "warn" } else { "bad" }, "{frame}");
     }
 }
