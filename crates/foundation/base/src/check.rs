@@ -5,6 +5,8 @@ use std::ops::Deref;
 
 use serde::Serialize;
 
+use crate::Mono;
+
 /// How a check came out, from best to worst.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -152,6 +154,24 @@ impl Checks {
     /// Appends a copy.
     pub fn push_copy(&mut self, from: &Check) {
         self.push("", "", from.level, from.value, from.limit).copy_from(from);
+    }
+
+    /// Appends the check that a topic with no stamps keeps arriving, and says whether it does.
+    pub fn push_silence(
+        &mut self,
+        source: &str,
+        topic: &str,
+        heard: Option<Mono>,
+        started: Mono,
+        now: Mono,
+        timeout: f64,
+    ) -> bool {
+        let silence = now - heard.unwrap_or(started);
+        let level =
+            if silence > timeout { Level::Bad } else { Level::Unchecked.when(heard.is_none()) };
+        self.push(source, "timeout", level, silence, timeout)
+            .because(format_args!("no message on {topic}"));
+        level == Level::Ok
     }
 
     /// Appends a check for a peer whose type or QoS keeps it from using `topic`. It is for

@@ -9,6 +9,6 @@ mod watch;
 
 pub use crate::check::{Check, Checks, Level};
 pub use crate::core::{Core, Outbox, Peers, Rejected};
-pub use crate::time::{Mono, Now, Stamp};
+pub use crate::time::{Header, Mono, Now, Stamp};
 pub use crate::twist::Twist;
 pub use crate::watch::{Feed, Stamps, Watch};

@@ -69,3 +69,12 @@ impl Now {
         Self { mono: Mono(time.0), ros: time }
     }
 }
+
+/// When and in which frame something was measured.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Header<'a> {
+    /// The ROS time.
+    pub stamp: Stamp,
+    /// The frame, without the leading slash that older drivers add.
+    pub frame: &'a str,
+}

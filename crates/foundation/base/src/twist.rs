@@ -1,6 +1,6 @@
 //! Velocity in the ground plane.
 
-use std::ops::{Add, Mul};
+use std::ops::{Add, Mul, Sub};
 
 /// A planar velocity in the robot's frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -50,5 +50,12 @@ impl Mul<f64> for Twist {
     type Output = Self;
     fn mul(self, scale: f64) -> Self {
         Self::new(self.x * scale, self.y * scale, self.turn * scale)
+    }
+}
+
+impl Sub for Twist {
+    type Output = Self;
+    fn sub(self, other: Self) -> Self {
+        Self::new(self.x - other.x, self.y - other.y, self.turn - other.turn)
     }
 }

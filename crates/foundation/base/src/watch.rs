@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 
 use serde::Deserialize;
 
-use crate::{Checks, Level, Mono, Now, Peers, Rejected, Stamp};
+use crate::{Checks, Header, Level, Mono, Now, Peers, Rejected, Stamp};
 
 /// Synchronised clocks differ by less than this, in seconds. A stamp further ahead is wrong.
 const FUTURE_TOLERANCE: f64 = 0.1;
@@ -15,6 +15,8 @@ const REJECTED_IN_A_ROW: u32 = 3;
 const RATE_WINDOW: usize = 20;
 /// The share of the configured rate below which a source warns.
 const LEAST_RATE: f64 = 0.5;
+/// Several sensors may share a topic, each with its own frame and stamps.
+const MOST_FRAMES: usize = 32;
 
 /// Which time a source's messages are taken to be from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -50,7 +52,8 @@ pub struct Watch {
     feed: Feed,
     started: Mono,
     arrivals: VecDeque<Mono>,
-    last_stamp: Option<Stamp>,
+    /// The newest stamp in each frame that the topic has carried lately.
+    stamps: VecDeque<(String, Stamp)>,
     rejected: u64,
     rejected_in_a_row: u32,
     reason: String,
@@ -67,7 +70,7 @@ impl Watch {
             feed,
             started,
             arrivals: VecDeque::with_capacity(RATE_WINDOW + 1),
-            last_stamp: None,
+            stamps: VecDeque::new(),
             rejected: 0,
             rejected_in_a_row: 0,
             reason: String::new(),
@@ -81,7 +84,7 @@ impl Watch {
     }
 
     /// When a message with this stamp was measured, on the monotonic clock and never after `now`.
-    pub fn date(&self, stamp: Stamp, now: Now) -> Result<Mono, Rejected> {
+    pub fn date(&self, Header { stamp, frame }: Header<'_>, now: Now) -> Result<Mono, Rejected> {
         let by_header = self.feed.stamps == Stamps::Header;
         let age = if by_header { now.ros - stamp } else { 0.0 } - self.feed.stamp_offset;
         if age < -FUTURE_TOLERANCE {
@@ -92,33 +95,45 @@ impl Watch {
         }
         // A repeated or overtaken message is no new evidence. After a silence any fresh stamp is,
         // since the clock may have stepped back.
-        let behind = self.last_stamp.is_some_and(|last| stamp <= last);
+        let behind = self.stamps.iter().any(|(name, last)| stamp <= *last && name == frame);
         if by_header && behind && !self.is_silent(now.mono) {
             return Err(Rejected::new("its stamp is no later than the one before"));
         }
         Ok(now.mono - age.max(0.0))
     }
 
-    /// Records what became of a message: its stamp if it was used, or why it was not.
-    pub fn record(&mut self, outcome: Result<Stamp, Rejected>, now: Mono) -> Result<(), Rejected> {
-        let stamp = outcome.inspect_err(|rejected| {
+    /// Records what became of a message: its header if it was used, or why it was not.
+    pub fn record(
+        &mut self,
+        outcome: Result<Header<'_>, Rejected>,
+        now: Mono,
+    ) -> Result<(), Rejected> {
+        let Header { stamp, frame } = outcome.inspect_err(|rejected| {
             self.rejected += 1;
             self.rejected_in_a_row = self.rejected_in_a_row.saturating_add(1);
             self.reason.clone_from(&rejected.0);
         })?;
         if self.is_silent(now) {
             self.arrivals.clear();
+            self.stamps.clear();
         } else if self.arrivals.len() > RATE_WINDOW {
             self.arrivals.pop_front();
         }
         self.arrivals.push_back(now);
-        (self.last_stamp, self.rejected_in_a_row) = (Some(stamp), 0);
+        self.rejected_in_a_row = 0;
+        match self.stamps.iter_mut().find(|(name, _)| name == frame) {
+            Some((_, last)) => *last = stamp,
+            None => {
+                self.stamps.truncate(MOST_FRAMES - 1);
+                self.stamps.push_front((frame.into(), stamp));
+            }
+        }
         Ok(())
     }
 
     /// Checks and records the stamp of a message that could be read.
-    pub fn accept(&mut self, read: Result<Stamp, Rejected>, now: Now) -> Result<(), Rejected> {
-        let outcome = read.and_then(|stamp| self.date(stamp, now).map(|_| stamp));
+    pub fn accept(&mut self, read: Result<Header<'_>, Rejected>, now: Now) -> Result<(), Rejected> {
+        let outcome = read.and_then(|header| self.date(header, now).map(|_| header));
         self.record(outcome, now.mono)
     }
 

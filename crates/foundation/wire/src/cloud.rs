@@ -5,6 +5,9 @@ use glam::Vec3;
 use crate::{Header, Malformed, Message, Reader, Writer};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
+/// What drivers call the time of each point.
+const TIMES: [&str; 5] = ["t", "time", "timestamp", "time_stamp", "offset_time"];
+const UINT32: u8 = 6;
 const FLOAT32: u8 = 7;
 const FLOAT64: u8 = 8;
 /// Several times an 8-megapixel depth image.
@@ -18,10 +21,20 @@ pub struct Cloud<'a> {
     height: usize,
     width: usize,
     axes: [Field; 3],
+    time: Option<Field>,
     big_endian: bool,
     point_step: usize,
     row_step: usize,
     data: &'a [u8],
+}
+
+/// A cloud's returns, a coordinate to a column.
+#[derive(Clone, Debug, Default)]
+pub struct Columns {
+    /// x, y and z.
+    pub axes: [Vec<f32>; 3],
+    /// Each one's seconds after the stamp; empty if the cloud does not say.
+    pub times: Vec<f32>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -38,10 +51,23 @@ impl<'a> Cloud<'a> {
             height: 1,
             width: points.len(),
             axes: [0, 4, 8].map(|offset| Field { offset, datatype: FLOAT32 }),
+            time: None,
             big_endian: cfg!(target_endian = "big"),
             point_step: 12,
             row_step: 12 * points.len(),
             data: bytemuck::cast_slice(points),
+        }
+    }
+
+    /// An unorganised cloud of points that each end with their seconds after the stamp.
+    pub fn timed(header: Header<'a>, points: &'a [[f32; 4]]) -> Self {
+        Self {
+            width: points.len(),
+            time: Some(Field { offset: 12, datatype: FLOAT32 }),
+            point_step: 16,
+            row_step: 16 * points.len(),
+            data: bytemuck::cast_slice(points),
+            ..Self::new(header, &[])
         }
     }
 
@@ -54,12 +80,44 @@ impl<'a> Cloud<'a> {
     /// `is_dense` says.
     #[inline]
     pub fn for_each_return(&self, mut visit: impl FnMut(Vec3)) {
-        let mut keep = |point: Vec3| {
-            let square = point.length_squared();
-            if square > 0.0 && square < f32::INFINITY {
+        self.for_each_point(|point, _| {
+            if is_return(point) {
                 visit(point);
             }
+        });
+    }
+
+    /// Replaces the columns' contents with its returns.
+    pub fn unpack(&self, columns: &mut Columns) {
+        let Columns { axes: [xs, ys, zs], times } = columns;
+        let size = self.size();
+        for column in [&mut *xs, ys, zs] {
+            column.resize(size, 0.0);
+        }
+        times.resize(if self.time.is_some() { size } else { 0 }, 0.0);
+        let mut kept = 0;
+        let [x, y, z] = [&mut xs[..size], &mut ys[..size], &mut zs[..size]];
+        // Writing every point and keeping the returns has no branch to mispredict.
+        let mut keep = |point: Vec3| {
+            (x[kept], y[kept], z[kept]) = point.into();
+            let at = kept;
+            kept += usize::from(is_return(point));
+            at
         };
+        let stamp = self.header.stamp.0 as f64 * 1e-9;
+        match self.time {
+            None => self.for_each_point(|point, _| _ = keep(point)),
+            Some(time) => self.for_each_point(|point, bytes| {
+                times[keep(point)] = time.seconds_after(stamp, bytes, self.big_endian);
+            }),
+        }
+        for column in [xs, ys, zs, times] {
+            column.truncate(kept);
+        }
+    }
+
+    #[inline(always)]
+    fn for_each_point(&self, mut visit: impl FnMut(Vec3, &[u8])) {
         let [x, y, z] = self.axes;
         let usual = !self.big_endian
             && self.axes.iter().all(|axis| axis.datatype == FLOAT32)
@@ -68,15 +126,18 @@ impl<'a> Cloud<'a> {
             return;
         }
         for row in self.data.chunks(self.row_step).take(self.height) {
-            let points = row.chunks_exact(self.point_step).take(self.width);
+            let points = row[..self.width * self.point_step].chunks_exact(self.point_step);
             if usual {
                 for point in points {
                     let (xyz, _) = point[x.offset..x.offset + 12].as_chunks();
-                    keep(Vec3::from_array([xyz[0], xyz[1], xyz[2]].map(f32::from_le_bytes)));
+                    visit([xyz[0], xyz[1], xyz[2]].map(f32::from_le_bytes).into(), point);
                 }
             } else {
                 for point in points {
-                    keep(Vec3::from_array(self.axes.map(|axis| axis.get(point, self.big_endian))));
+                    visit(
+                        self.axes.map(|axis| axis.get(point, self.big_endian) as f32).into(),
+                        point,
+                    );
                 }
             }
         }
@@ -98,6 +159,7 @@ impl<'a> Cloud<'a> {
                 )));
             }
         }
+        self.time = self.time.filter(|time| time.offset + time.size() <= point_step);
         // Drivers leave row_step unset or wrong when the rows have no padding.
         let row = width * point_step;
         if height == 1 || row.checked_mul(height) == Some(self.data.len()) {
@@ -124,15 +186,37 @@ impl Field {
         if self.datatype == FLOAT64 { 8 } else { 4 }
     }
 
-    fn get(self, point: &[u8], big_endian: bool) -> f32 {
-        let bytes = point[self.offset..self.offset + self.size()].iter();
-        let push = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
-        let bits = if big_endian { bytes.fold(0, push) } else { bytes.rfold(0, push) };
-        match self.datatype {
-            FLOAT64 => f64::from_bits(bits) as f32,
-            _ => f32::from_bits(bits as u32),
+    #[inline]
+    fn get(self, point: &[u8], big_endian: bool) -> f64 {
+        let bytes = &point[self.offset..];
+        if self.datatype == FLOAT64 {
+            let bits = u64::from_le_bytes(bytes.first_chunk().copied().unwrap_or_default());
+            return f64::from_bits(if big_endian { bits.swap_bytes() } else { bits });
         }
+        let bits = u32::from_le_bytes(bytes.first_chunk().copied().unwrap_or_default());
+        let bits = if big_endian { bits.swap_bytes() } else { bits };
+        if self.datatype == UINT32 { bits.into() } else { f32::from_bits(bits).into() }
     }
+
+    /// Integers are nanoseconds after the stamp. A float is seconds after it, or since the epoch,
+    /// or nanoseconds since the epoch. A time that is in no sweep is taken to be the stamp.
+    #[inline]
+    fn seconds_after(self, stamp: f64, point: &[u8], big_endian: bool) -> f32 {
+        let value = self.get(point, big_endian);
+        let after = match self.datatype {
+            UINT32 => value * 1e-9,
+            _ if value > 1e12 => value * 1e-9 - stamp,
+            _ if value > 1.0 => value - stamp,
+            _ => value,
+        };
+        if after.abs() <= 1.0 { after as f32 } else { 0.0 }
+    }
+}
+
+#[inline]
+fn is_return(point: Vec3) -> bool {
+    let square = point.length_squared();
+    (square > 0.0) & (square < f32::INFINITY)
 }
 
 impl<'a> Message<'a> for Cloud<'a> {
@@ -142,12 +226,16 @@ impl<'a> Message<'a> for Cloud<'a> {
         let header = Header::read(reader)?;
         let (height, width) = (reader.u32()? as usize, reader.u32()? as usize);
         let mut axes = [Field { offset: 0, datatype: 0 }; 3];
+        let mut time = None;
         for _ in 0..reader.u32()? {
             let name = reader.str()?;
             let field = Field { offset: reader.u32()? as usize, datatype: reader.u8()? };
             let _count = reader.u32()?;
             if let Some(axis) = AXES.iter().position(|axis| axis.eq_ignore_ascii_case(name)) {
                 axes[axis] = field;
+            } else if TIMES.contains(&name) && matches!(field.datatype, UINT32 | FLOAT32 | FLOAT64)
+            {
+                time = Some(field);
             }
         }
         Self {
@@ -155,6 +243,7 @@ impl<'a> Message<'a> for Cloud<'a> {
             height,
             width,
             axes,
+            time,
             big_endian: reader.bool()?,
             point_step: reader.u32()? as usize,
             row_step: reader.u32()? as usize,
@@ -165,8 +254,11 @@ impl<'a> Message<'a> for Cloud<'a> {
 
     fn write(&self, writer: &mut Writer<'_>) {
         self.header.write(writer);
-        writer.count(self.height).count(self.width).count(AXES.len());
-        for (axis, name) in self.axes.iter().zip(AXES) {
+        writer
+            .count(self.height)
+            .count(self.width)
+            .count(AXES.len() + usize::from(self.time.is_some()));
+        for (axis, name) in self.axes.into_iter().zip(AXES).chain(self.time.zip(Some("time"))) {
             writer.str(name).count(axis.offset).u8(axis.datatype).count(1);
         }
         let is_dense = false;

@@ -1,5 +1,6 @@
 //! Velocity commands and odometry.
 
+use glam::DVec3;
 use safety_base::Twist;
 
 use crate::simple::read_frame;
@@ -26,7 +27,7 @@ impl<'a> Command<'a> {
     pub fn decode(bytes: &'a [u8], stamped: bool) -> Result<Self, Malformed> {
         let mut reader = Reader::new(bytes)?;
         let header = stamped.then(|| Header::read(&mut reader)).transpose()?;
-        let twist = read_twist(&mut reader)?;
+        let twist = planar(read_twist(&mut reader)?);
         // More than padding is left when a stamped command is read as a plain one.
         if reader.remaining() >= size_of::<f64>() {
             return Err(Malformed::new(format_args!("too long for {}", Self::type_name(stamped))));
@@ -58,17 +59,25 @@ pub struct Odometry<'a> {
     pub twist: Twist,
 }
 
-impl<'a> Message<'a> for Odometry<'a> {
-    const TYPE: &'static str = "nav_msgs/msg/Odometry";
-
-    fn read(reader: &mut Reader<'a>) -> Result<Self, Malformed> {
+impl<'a> Odometry<'a> {
+    /// Also returns the linear and angular velocity in all three axes.
+    pub(crate) fn read_whole(reader: &mut Reader<'a>) -> Result<(Self, [DVec3; 2]), Malformed> {
         let (header, child_frame) = (Header::read(reader)?, read_frame(reader)?);
         let pose = Pose::read(reader)?;
         if !pose.is_finite() {
             return Err(Malformed::new("its pose holds NaN or an infinity"));
         }
         reader.f64s::<{ NO_COVARIANCE.len() }>()?;
-        Ok(Self { header, child_frame, pose, twist: read_twist(reader)? })
+        let whole = read_twist(reader)?;
+        Ok((Self { header, child_frame, pose, twist: planar(whole) }, whole))
+    }
+}
+
+impl<'a> Message<'a> for Odometry<'a> {
+    const TYPE: &'static str = "nav_msgs/msg/Odometry";
+
+    fn read(reader: &mut Reader<'a>) -> Result<Self, Malformed> {
+        Ok(Self::read_whole(reader)?.0)
     }
 
     fn write(&self, writer: &mut Writer<'_>) {
@@ -79,7 +88,11 @@ impl<'a> Message<'a> for Odometry<'a> {
     }
 }
 
-fn read_twist(reader: &mut Reader<'_>) -> Result<Twist, Malformed> {
+fn planar([linear, angular]: [DVec3; 2]) -> Twist {
+    Twist::new(linear.x, linear.y, angular.z)
+}
+
+fn read_twist(reader: &mut Reader<'_>) -> Result<[DVec3; 2], Malformed> {
     const NAMES: [&str; 6] =
         ["linear.x", "linear.y", "linear.z", "angular.x", "angular.y", "angular.z"];
     // Far above any vehicle, and low enough that no product of speeds overflows.
@@ -87,7 +100,7 @@ fn read_twist(reader: &mut Reader<'_>) -> Result<Twist, Malformed> {
     let values = reader.f64s::<6>()?;
     match values.iter().zip(NAMES).find(|(value, _)| !(-FASTEST..=FASTEST).contains(*value)) {
         Some((value, name)) => Err(Malformed::new(format_args!("its {name} is {value:e}"))),
-        None => Ok(Twist::new(values[0], values[1], values[5])),
+        None => Ok([&values[..3], &values[3..]].map(DVec3::from_slice)),
     }
 }
 

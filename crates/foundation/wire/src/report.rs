@@ -40,6 +40,8 @@ pub struct Admission {
     pub speed_limit: f64,
     /// Whether its path misses the points behind the last obstacle stop.
     pub evades: bool,
+    /// The profile in force, counted from 1; 0 for none.
+    pub profile: u32,
 }
 
 impl Admission {
@@ -60,11 +62,12 @@ impl Report {
         let start = Protected(&[]).encode(buffer).len();
         buffer.resize(start + header, 0);
         let mut writer = Writer::append(buffer);
-        let Admission { command, speed_limit, evades } = self.admission;
+        let Admission { command, speed_limit, evades, profile } = self.admission;
         writer
             .i64(self.sent.0)
             .f64s(&[command.x, command.y, command.turn, speed_limit])
-            .bool(evades);
+            .bool(evades)
+            .u32(profile);
         write_checks(&self.checks, &mut writer);
         let length = ((buffer.len() - start) as u32).to_le_bytes();
         buffer[start - length.len()..start].copy_from_slice(&length);
@@ -81,7 +84,8 @@ impl Report {
         if !command.is_finite() {
             return Err(Malformed::new("the admitted command is not finite"));
         }
-        self.admission = Admission { command, speed_limit, evades: reader.bool()? };
+        self.admission =
+            Admission { command, speed_limit, evades: reader.bool()?, profile: reader.u32()? };
         read_checks(&mut reader, &mut self.checks)
     }
 }

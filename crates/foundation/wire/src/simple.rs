@@ -1,19 +1,10 @@
 //! `std_msgs`.
 
-use safety_base::Stamp;
+use safety_base::{Header, Stamp};
 
 use crate::{Malformed, Message, Reader, Writer};
 
 const NANOS: i64 = 1_000_000_000;
-
-/// When and in which frame something was measured.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Header<'a> {
-    /// The ROS time.
-    pub stamp: Stamp,
-    /// The frame, without the leading slash that older drivers add.
-    pub frame: &'a str,
-}
 
 impl<'a> Message<'a> for Header<'a> {
     const TYPE: &'static str = "std_msgs/msg/Header";

@@ -1,7 +1,7 @@
 //! The core: gathers the evidence, steps the modes, and sends the command.
 
 use safety_base::{Check, Core, Level, Mono, Now, Outbox, Peers, Rejected, Stamp, Twist};
-use safety_wire::{Admission, Command, Header, Mode, SuiteState};
+use safety_wire::{Admission, Bool, Command, Header, Message, Mode, SuiteState};
 
 use crate::announce::Announcer;
 use crate::cause::Causes;
@@ -25,8 +25,8 @@ pub struct Settings {
     pub radius: f64,
     /// The links from the monitors, and last the envelope's.
     pub links: Vec<LinkSettings>,
-    /// The configured reactions.
-    pub reactions: Reactions,
+    /// The configured reactions: with no profile, and then with each.
+    pub reactions: Vec<Reactions>,
     /// The emergency stop.
     pub estop: EstopSettings,
     /// The override.
@@ -67,6 +67,8 @@ pub enum Output {
     Diagnostics,
     /// The configuration's text.
     Config,
+    /// Word that a reset was granted.
+    Reset,
 }
 
 /// The `decision` node's logic.
@@ -124,7 +126,7 @@ impl Decision {
         (inputs.estop, inputs.estop_silent) = self.estop.report(now.mono, &mut self.state.checks);
         self.check_own(now, &mut inputs);
         let (admission, expires, gate) = self.check_links(now.mono);
-        let slowing = self.react(gate, &mut inputs);
+        let slowing = self.react(admission.profile, gate, &mut inputs);
 
         let radius = self.settings.radius;
         let rescue = self.rescue.command(now.mono);
@@ -221,8 +223,9 @@ impl Decision {
     }
 
     /// Turns the checks into the step's inputs. Returns where the check is that slows the robot.
-    fn react(&mut self, gate: Option<usize>, inputs: &mut Inputs) -> Option<usize> {
-        let reactions = &self.settings.reactions;
+    fn react(&mut self, profile: u32, gate: Option<usize>, inputs: &mut Inputs) -> Option<usize> {
+        let defaults = Reactions::default();
+        let reactions = self.settings.reactions.get(profile as usize).unwrap_or(&defaults);
         reactions.combine(&mut self.state.checks);
         let checks = &self.state.checks;
         // The gate's verdict is already in the admitted command, so it takes no reaction.
@@ -294,6 +297,7 @@ impl Core for Decision {
         if self.modes.emergency_latch || self.modes.fault_latch {
             Err(format!("refused while the cause lasts: {}", self.causes.fault()))
         } else {
+            out.publish(Output::Reset, Bool(true).encode(&mut self.buffer));
             Ok(if was_latched { "the latch is cleared" } else { "there was no latch" }.into())
         }
     }

@@ -77,17 +77,10 @@ impl Estop {
             .never_latching();
         // An emergency stop that cannot be heard is worse than the usual mismatch.
         checks.push_compatibility(Self::SOURCE, topic, self.incompatible.as_deref(), Level::Bad);
-        let Some(timeout) = self.settings.timeout else { return (pressed, false) };
-        let silence = now - self.heard.unwrap_or(self.started);
-        let level = if silence > timeout {
-            Level::Bad
-        } else {
-            Level::Unchecked.when(self.heard.is_none())
+        let heard = |timeout| {
+            checks.push_silence(Self::SOURCE, topic, self.heard, self.started, now, timeout)
         };
-        checks
-            .push(Self::SOURCE, "timeout", level, silence, timeout)
-            .because(format_args!("no message on {topic}"));
-        (pressed, level != Level::Ok)
+        (pressed, !self.settings.timeout.is_none_or(heard))
     }
 }
 

@@ -53,7 +53,7 @@ fn read(settings: &Settings, bytes: &[u8], now: Now) -> Result<(Twist, f64), Rej
     /// Slower than this, in m/s, is a rounding error and has no direction.
     const STILL: f64 = 1e-6;
     let Command { header, twist } = Command::decode(bytes, settings.command.stamped)?;
-    let twist = Twist { y: if settings.sideways { twist.y } else { 0.0 }, ..twist };
+    let twist = settings.checkable(twist);
     // A zero is honoured whatever its stamp, and many teleoperation nodes leave the stamp at 0.
     if settings.footprint.speed(twist) < STILL {
         return Ok((Twist::ZERO, 0.0));

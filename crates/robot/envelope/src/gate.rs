@@ -42,12 +42,14 @@ pub struct Inputs {
     pub new_way: bool,
     /// D: the travel to the nearest obstacle.
     pub free: f64,
-    /// The travel to unknown space.
+    /// The travel to what may be met at a crawl: unknown space, or a dock.
     pub seen: f64,
-    /// The speed at which unknown space may be entered.
+    /// That crawl.
     pub blind: f64,
-    /// a: the age of the oldest beam.
+    /// The age of the oldest beam.
     pub age: f64,
+    /// How long a small thing may take to be confirmed. With `age` it is the law's a.
+    pub confirming: f64,
     /// The age that the scan will have when the next one is due.
     pub usual_age: f64,
     /// W: a bound on the speed at any time since the scan.
@@ -61,27 +63,29 @@ pub struct Outputs {
     pub lawful: f64,
     /// The speed to admit, which is no more than that.
     pub speed: f64,
-    /// Whether it is unknown space, and not an obstacle, that limits it.
-    pub by_unknown: bool,
+    /// Whether it is `seen`, and not `free`, that limits it.
+    pub by_seen: bool,
 }
 
 /// Admits as much of the request as is safe and steady.
 pub fn step(law: &Law, before: State, now: &Inputs) -> (State, Outputs) {
-    let &Inputs { request, free, seen, blind, age, usual_age, bound, .. } = now;
-    let numbers = [request, free, seen, blind, age, usual_age, bound];
+    let &Inputs { request, free, seen, blind, age, confirming, usual_age, bound, .. } = now;
+    let numbers = [request, free, seen, blind, age, confirming, usual_age, bound];
     if !numbers.iter().all(|number| (0.0..f64::INFINITY).contains(number)) {
         return Default::default();
     }
     let lawful = (law.largest(now, free), law.largest(now, seen).max(blind));
-    let proposed = (law.propose(free, usual_age), law.propose(seen, usual_age).max(blind));
-    let by_unknown = lawful.1.min(proposed.1) < lawful.0.min(proposed.0);
+    let proposed = (law.propose(now, free), law.propose(now, seen).max(blind));
+    let by_seen = lawful.1.min(proposed.1) < lawful.0.min(proposed.0);
     let (lawful, proposed) = (lawful.0.min(lawful.1), proposed.0.min(proposed.1));
 
     let rises = now.new_way || proposed >= request.min(before.ceiling + LEAST_RISE);
     let ceiling = if rises { proposed } else { proposed.min(before.ceiling) };
     let speed = lawful.min(ceiling);
     let speed = if speed < request.min(LEAST_SPEED) { 0.0 } else { speed };
-    (State { ceiling }, Outputs { lawful, speed, by_unknown })
+    // After a stop it is not worth starting again for the last few centimetres.
+    let ceiling = if speed == 0.0 { 0.0 } else { ceiling };
+    (State { ceiling }, Outputs { lawful, speed, by_seen })
 }
 
 impl Law {
@@ -89,8 +93,8 @@ impl Law {
     pub fn needs(&self, now: &Inputs) -> f64 {
         let closing = now.request + self.speed_error + self.obstacle_speed;
         let stopping = (closing.powi(2) - self.obstacle_speed.powi(2)) / (2.0 * self.braking);
-        let steady = closing * self.steady_time(now.usual_age) + stopping;
-        steady.max(self.travel(now.request, now.bound, now.age)) + self.keep()
+        let steady = closing * self.steady_time(now) + stopping;
+        steady.max(self.travel(now.request, now)) + self.keep()
     }
 
     /// The part of any free distance that is not for travelling.
@@ -101,12 +105,12 @@ impl Law {
     /// The most by which the gap can shrink after the scan if `speed` is admitted:
     /// (p + V)(a + Ta) + p(p + 2V)/2b + (c + V)(τ − (p − c)/b)₊. Every operation is rounded towards
     /// a larger result, so what passes in floating point passes in the reals.
-    pub fn travel(&self, speed: f64, bound: f64, age: f64) -> f64 {
+    pub fn travel(&self, speed: f64, now: &Inputs) -> f64 {
         let (up, down) = (f64::next_up, f64::next_down);
         let (b, v) = (self.braking, self.obstacle_speed);
         let c = up(speed + self.speed_error);
-        let p = bound.max(c);
-        let delay = up(up(p + v) * up(age + self.delay));
+        let p = now.bound.max(c);
+        let delay = up(up(p + v) * up(up(now.age + now.confirming) + self.delay));
         let stop = up(up(p * up(p + 2.0 * v)) / (2.0 * b));
         let cruise = up(up(c + v) * up(self.timeout - down(down(p - c) / b)).max(0.0));
         up(up(delay + stop) + cruise)
@@ -115,7 +119,7 @@ impl Law {
     /// The most of the request that the law accepts, or 0. Any other result has passed the test.
     fn largest(&self, now: &Inputs, free: f64) -> f64 {
         let room = ((free - self.range_error).next_down() - self.margin).next_down();
-        let accepts = |speed| self.travel(speed, now.bound, now.age) <= room;
+        let accepts = |speed| self.travel(speed, now) <= room;
         if accepts(now.request) {
             return now.request;
         }
@@ -128,17 +132,17 @@ impl Law {
     }
 
     /// A speed that falls smoothly with the distance. Nothing relies on it for safety.
-    fn propose(&self, free: f64, usual_age: f64) -> f64 {
+    fn propose(&self, now: &Inputs, free: f64) -> f64 {
         let (b, v) = (self.braking, self.obstacle_speed);
-        let lead = b * self.steady_time(usual_age);
+        let lead = b * self.steady_time(now);
         let room = (free - self.keep()).max(0.0);
         ((lead * lead + v * v + 2.0 * b * room).sqrt() - lead - v - self.speed_error).max(0.0)
     }
 
-    fn steady_time(&self, usual_age: f64) -> f64 {
+    fn steady_time(&self, now: &Inputs) -> f64 {
         // While the speed falls, W lags behind it by the age and the delay. The proposal leaves room
         // for that, or the law itself would cut in near the end and the robot would stop twice.
-        let lag = usual_age + self.delay;
-        lag + self.timeout + lag * lag / (lag + self.timeout).max(1e-3) + RESERVE
+        let lag = now.usual_age + self.delay;
+        lag + self.timeout + lag * lag / (lag + self.timeout).max(1e-3) + now.confirming + RESERVE
     }
 }

@@ -28,7 +28,8 @@ pub(crate) struct History {
 impl History {
     pub fn add_reading(&mut self, settings: &Settings, twist: Twist, at: Mono) {
         let (footprint, error) = (&settings.footprint, settings.odometry_error);
-        let speed = footprint.speed(twist) + error;
+        // Nothing passes at such a speed anyway, and a wild reading must not block the robot for days.
+        let speed = footprint.speed(twist).min(2.0 * settings.top_speed()) + error;
         // Motion within the odometry's error has no direction.
         let twist = if twist.speed() <= error { Twist::new(0.0, 0.0, twist.turn) } else { twist };
         let twist = if footprint.speed(twist) <= error { Twist::ZERO } else { twist };
@@ -67,12 +68,13 @@ impl History {
         recent.chain(self.folded.map(|old| old.at(time, braking))).fold(0.0, f64::max)
     }
 
-    /// The twists in the records that have not been folded.
-    pub fn twists(&self) -> impl Iterator<Item = Twist> {
-        self.records().map(|record| record.twist).filter(|&twist| twist != Twist::ZERO)
+    /// The twists that may hold at `time` or later.
+    pub fn twists(&self, time: Mono) -> impl Iterator<Item = Twist> + Clone {
+        let current = self.records().filter(move |record| record.until >= time);
+        current.map(|record| record.twist).filter(|&twist| twist != Twist::ZERO)
     }
 
-    fn records(&self) -> impl Iterator<Item = &Record> {
+    fn records(&self) -> impl Iterator<Item = &Record> + Clone {
         self.readings.iter().chain(&self.commands)
     }
 }

@@ -1,27 +1,32 @@
 //! Finds how far the footprint can travel, and admits only a command that can stop within that. It
 //! reads the lidars and odometry itself and trusts no other node. It knows nothing of modes.
 
+mod body;
 mod command;
-mod fan;
-mod footprint;
 mod forecast;
 pub mod gate;
+mod geometry;
 mod history;
-mod lidar;
 mod markers;
 mod node;
-#[cfg(test)]
-mod oracle;
-mod path;
 mod pilot;
+mod profile;
 mod room;
+mod scene;
+mod sense;
+mod senses;
 mod settings;
-mod view;
+mod unknown;
+mod verdict;
+mod zones;
 
-pub use crate::footprint::{Footprint, Polygon, ShapeError};
 pub use crate::forecast::Forecast;
+pub use crate::geometry::footprint::{Footprint, Polygon, ShapeError};
 pub use crate::node::{Envelope, Input, Output};
-pub use crate::settings::{CommandSettings, LidarSettings, Settings};
+pub use crate::settings::{
+    CommandSettings, FootprintTopic, LidarSettings, Settings, Steering, TerrainSettings,
+};
+pub use crate::zones::{When, Zone};
 
 /// Seconds between admissions when no message prompts one.
 pub const ADMISSION_PERIOD: f64 = 0.02;

@@ -1,26 +1,22 @@
-//! The core: keeps the evidence fresh, has each command judged, and reports the admission.
+//! The core: hands each message to its reader, has the command judged, and reports the admission.
 
 use glam::DVec2;
-use safety_base::{Core, Feed, Level, Mono, Now, Outbox, Peers, Rejected, Twist, Watch};
+use safety_base::{Core, Mono, Now, Outbox, Peers, Rejected, Twist};
 use safety_e2e::{HEADER, Sender};
-use safety_wire::{Admission, Message, Odometry, Report, TransformTree};
+use safety_wire::{Admission, Report};
 
-use crate::ADMISSION_PERIOD;
+use crate::body::Body;
 use crate::command::Request;
-use crate::gate::Inputs;
-use crate::history::History;
-use crate::lidar::Lidar;
 use crate::markers::Drawing;
-use crate::pilot::{Pilot, Verdict};
+use crate::pilot::Pilot;
+use crate::profile::Selection;
+use crate::senses::{Evidence, Senses};
 use crate::settings::Settings;
+use crate::zones::Zones;
+use crate::{ADMISSION_PERIOD, verdict};
 
-/// Seconds that the envelope waits beyond a source's timeout, so that the source's monitor names
-/// the fault first. The law counts the data's age all the while.
-const GRACE: f64 = 0.15;
 /// Seconds between pictures.
 const MARKER_PERIOD: f64 = 0.1;
-/// The name of the check that a source gives the envelope what it needs.
-const USABLE: &str = "usable";
 
 /// What `envelope` listens to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +31,12 @@ pub enum Input {
     Transforms,
     /// `/tf_static`.
     StaticTransforms,
+    /// The name of a profile.
+    Profile,
+    /// A changed outline.
+    Footprint,
+    /// Word from `decision` that a reset was granted.
+    Reset,
 }
 
 /// What `envelope` publishes.
@@ -49,14 +51,13 @@ pub enum Output {
 /// The `envelope` node's logic.
 #[derive(Debug)]
 pub struct Envelope {
-    settings: Settings,
-    /// Commands admitted before this process started may act until then.
-    settled: Mono,
+    /// The settings with no profile, and then with each.
+    profiles: Vec<Settings>,
+    selection: Selection,
+    body: Option<Body>,
     request: Request,
-    odometry: Watch,
-    lidars: Vec<Lidar>,
-    transforms: TransformTree,
-    history: History,
+    senses: Senses,
+    zones: Zones,
     pilot: Pilot,
     report: Report,
     sender: Sender,
@@ -67,119 +68,70 @@ pub struct Envelope {
 }
 
 impl Envelope {
-    /// The node at start.
-    pub fn new(settings: Settings, now: Now) -> Self {
-        let watch = |feed: &Feed| Watch::new(feed.clone(), now.mono);
+    /// The node at start. `profiles` differ from `plain` only in their limits and zones.
+    pub fn new(plain: Settings, profiles: Vec<Settings>, now: Now) -> Self {
         Self {
-            settled: now.mono + (settings.law.delay + settings.law.timeout),
+            selection: Selection::default(),
+            body: plain.footprint_topic.clone().map(|topic| Body::new(topic, now.mono)),
             request: Request::default(),
-            odometry: watch(&settings.odometry),
-            lidars: settings.lidars.iter().map(|lidar| Lidar::new(watch(&lidar.feed))).collect(),
-            transforms: TransformTree::default(),
-            history: History::default(),
+            senses: Senses::new(&plain, now.mono),
+            zones: Zones::default(),
             pilot: Pilot::default(),
             report: Report::default(),
-            sender: Sender::new(settings.link, 0),
+            sender: Sender::new(plain.link, 0),
             drawing: Drawing::default(),
             drawing_due: now.mono,
             deadline: now.mono,
             buffer: Vec::new(),
-            settings,
+            profiles: [plain].into_iter().chain(profiles).collect(),
         }
-    }
-
-    fn receive_odometry(&mut self, bytes: &[u8], now: Now) -> Result<(), Rejected> {
-        let outcome = Odometry::decode(bytes).map_err(Rejected::from).and_then(|odometry| {
-            let at = self.odometry.date(odometry.header.stamp, now)?;
-            self.history.add_reading(&self.settings, odometry.twist, at);
-            Ok(odometry.header.stamp)
-        });
-        self.odometry.record(outcome, now.mono)
-    }
-
-    /// Reports on each source. Returns the gate's timing if the evidence permits motion.
-    fn evidence(&mut self, now: Mono) -> Option<Inputs> {
-        let checks = &mut self.report.checks;
-        let mut usable = |watch: &Watch, measured: Option<Mono>| {
-            // Data may be as old as the timeout on arrival, and then the next may take as long.
-            let Feed { source, timeout, .. } = watch.feed();
-            let (silence, limit) = (watch.silence(now), timeout + GRACE);
-            let current =
-                measured.filter(|&at| silence <= limit && now - at <= limit + 2.0 * timeout);
-            let missing =
-                if silence > limit || measured.is_some() { Level::Bad } else { Level::Unchecked };
-            let check =
-                checks.push(source, USABLE, missing.when(current.is_none()), silence, limit);
-            match watch.is_silent(now) {
-                true => check.because(watch.explanation()),
-                false => check.because("its sweeps hold no return"),
-            };
-            current
-        };
-        let mut oldest = Some(now);
-        for lidar in &self.lidars {
-            oldest = oldest.min(usable(&lidar.watch, lidar.measured));
-        }
-        let newest_reading =
-            usable(&self.odometry, self.history.measured.map(|(_, newest)| newest));
-
-        let braking = self.settings.law.braking;
-        let since = oldest.min(newest_reading);
-        self.history.fold(since.unwrap_or(now), braking);
-        let (since, scanned, (first_reading, _)) = (since?, oldest?, self.history.measured?);
-        let wait = (self.settled - since).max(first_reading - scanned);
-        checks
-            .push("envelope", "settled", Level::Warn.when(wait > 0.0), wait.max(0.0), 0.0)
-            .because("commands from before this start may still be acting");
-        (wait <= 0.0).then(|| Inputs {
-            age: now - scanned,
-            usual_age: self.lidars.iter().map(|lidar| lidar.usual_age).fold(0.0, f64::max),
-            bound: self.history.bound(scanned, braking),
-            ..Inputs::default()
-        })
     }
 
     /// Fills in the admission and its check. Returns the point that limits it.
-    fn admit(&mut self, asked: Twist, timing: Inputs) -> Option<DVec2> {
-        let settings = &self.settings;
-        let command = settings.clamp(asked);
-        let views = self.lidars.iter().map(|lidar| &lidar.view);
-        let Verdict { share, limit, by_unknown, needed, evades } =
-            self.pilot.judge(settings, views, &self.history, command, timing);
-        let (admitted, limited) = (command * share, share < 1.0);
-        let speed_limit =
-            if limited { admitted.pace(settings.footprint.radius) } else { settings.max_speed };
-        self.report.admission = Admission { command: admitted, speed_limit, evades };
+    fn admit(&mut self, asked: Twist, evidence: Evidence, now: Mono) -> Option<DVec2> {
+        let (admission, checks) = (&mut self.report.admission, &mut self.report.checks);
+        let settings = &self.profiles[admission.profile as usize];
+        let scene = self.senses.scene(settings, evidence.time);
+        let zone = self.zones.judge(&scene, settings.clamp(asked), now);
+        let command = settings.clamp(asked) * zone.map_or(1.0, |zone| zone.share);
+        if let Some(zone) = zone.filter(|zone| zone.share == 0.0) {
+            self.pilot.rest();
+            admission.speed_limit = 0.0;
+            verdict::of_zone(&zone, checks);
+            return Some(zone.place);
+        }
 
-        let checks = &mut self.report.checks;
-        let excess =
-            (asked.speed() / settings.max_speed).max(asked.turn.abs() / settings.max_turn_rate);
-        let level = if share == 0.0 {
-            Level::Bad
-        } else {
-            Level::Warn.when(limited || excess > 1.0 + 1e-6)
+        let others = self.senses.history.twists(evidence.reading);
+        let judged = self.pilot.judge(&scene, command, others, evidence.timing);
+        (admission.command, admission.evades) = (command * judged.share, judged.evades);
+        let place = match zone {
+            Some(zone) if judged.share == 1.0 => {
+                verdict::of_zone(&zone, checks);
+                Some(zone.place)
+            }
+            _ => {
+                verdict::of_gate(settings, asked, &judged, checks);
+                judged.limit.cause.place().filter(|_| judged.share < 1.0)
+            }
         };
-        if !limited && level != Level::Ok {
-            checks
-                .push(Request::SOURCE, Admission::CHECK, level, excess, 1.0)
-                .because("the command is above max_speed or max_turn_rate");
-            return None;
+        if zone.is_some() || judged.share < 1.0 {
+            admission.speed_limit = admission.command.pace(settings.footprint.radius);
         }
-        let lidar = self.lidars.get(limit.view);
-        let source = lidar.map_or("envelope", |lidar| &lidar.watch.feed().source);
-        let check =
-            checks.push(source, Admission::CHECK, level, limit.travel, needed).never_latching();
-        let what = if by_unknown { "unknown space" } else { "obstacle" };
-        match limit.point {
-            Some(DVec2 { x, y }) => check.because(format_args!("{what} at ({x:.2}, {y:.2}) m")),
-            None => check.because("too fast to stop within the space that is watched"),
-        };
-        if !by_unknown && limit.travel < 0.01 && lidar.is_some_and(|lidar| lidar.view.inside > 0) {
-            check.because(
-                "; if the returns inside the footprint are the robot's own, add robot.masks",
-            );
+        match place.filter(|_| judged.share == 0.0).map(|place| scene.pose.transform_point2(place))
+        {
+            Some(at) => self.senses.memory.hold(at),
+            None => self.senses.memory.release(),
         }
-        limit.point.filter(|_| limited)
+        place
+    }
+
+    fn reshape(&mut self, bytes: &[u8], now: Mono) -> Result<(), Rejected> {
+        let Some(body) = &mut self.body else { return Ok(()) };
+        let outline = body.receive(&self.profiles[0].frame, &self.senses.transforms, bytes, now)?;
+        if outline != self.profiles[0].footprint.outline {
+            self.profiles.iter_mut().for_each(|settings| settings.set_footprint(outline.clone()));
+        }
+        Ok(())
     }
 }
 
@@ -194,58 +146,62 @@ impl Core for Envelope {
         now: Now,
         _out: &mut dyn Outbox<Output>,
     ) -> Result<(), Rejected> {
-        let settings = &self.settings;
+        if matches!(input, Input::Command | Input::Lidar(_) | Input::Footprint) {
+            self.deadline = now.mono;
+        }
+        let settings = &self.profiles[self.selection.current(now.mono)];
         match input {
-            Input::Command => {
-                self.deadline = now.mono;
-                self.request.receive(settings, bytes, now)
-            }
-            Input::Lidar(index) => {
-                self.deadline = now.mono;
-                self.lidars[index].receive(
-                    settings,
-                    &settings.lidars[index],
-                    &self.transforms,
-                    bytes,
-                    now,
-                )
-            }
-            Input::Odometry => self.receive_odometry(bytes, now),
-            Input::Transforms | Input::StaticTransforms => {
-                Ok(self.transforms.insert(bytes, input == Input::StaticTransforms, now.mono)?)
+            Input::Command => self.request.receive(settings, bytes, now),
+            Input::Lidar(index) => self.senses.receive_sweep(settings, index, bytes, now),
+            // A profile's lower top speed says nothing of how fast the robot is.
+            Input::Odometry => self.senses.receive_odometry(&self.profiles[0], bytes, now),
+            Input::Transforms | Input::StaticTransforms => Ok(self.senses.transforms.insert(
+                bytes,
+                input == Input::StaticTransforms,
+                now.mono,
+            )?),
+            Input::Profile => self.selection.receive(&self.profiles, bytes, now.mono),
+            Input::Footprint => self.reshape(bytes, now.mono),
+            Input::Reset => {
+                self.senses.forget(now.mono);
+                Ok(())
             }
         }
     }
 
     fn handle_tick(&mut self, now: Now, out: &mut dyn Outbox<Output>) {
-        let now = now.mono;
+        let (now, profile) = (now.mono, self.selection.current(now.mono));
+        let (settings, checks) = (&self.profiles[profile], &mut self.report.checks);
         self.deadline = now + ADMISSION_PERIOD;
+        checks.clear();
+        self.selection.report(&self.profiles, now, checks);
+        let asked = self.request.report(&settings.command, now, checks);
+        let shaped = self.body.as_ref().is_none_or(|body| body.report(now, checks));
+        let evidence = self.senses.report(settings, now, checks).filter(|_| shaped);
+        let speed_limit = evidence.map_or(0.0, |_| settings.max_speed);
         self.report.sent = now;
-        self.report.checks.clear();
-        self.report.admission = Admission::default();
-        let asked = self.request.report(&self.settings.command, now, &mut self.report.checks);
-        let timing = self.evidence(now);
-        let mut limit = None;
-        match timing {
-            Some(timing) if asked != Twist::ZERO => limit = self.admit(asked, timing),
-            Some(_) => {
+        self.report.admission =
+            Admission { speed_limit, profile: profile as u32, ..Admission::default() };
+        let limit = match evidence {
+            Some(evidence) if asked != Twist::ZERO => self.admit(asked, evidence, now),
+            _ => {
                 self.pilot.rest();
-                self.report.admission.speed_limit = self.settings.max_speed;
+                None
             }
-            None => self.pilot.rest(),
-        }
-        let (settings, command) = (&self.settings, self.report.admission.command);
-        self.history.add_command(settings, command, now);
+        };
+        let (settings, command) = (&self.profiles[profile], self.report.admission.command);
+        self.senses.history.add_command(settings, command, now);
         let protect = |data: &mut [u8]| self.sender.protect(data);
         out.publish(Output::Report, self.report.seal(&mut self.buffer, HEADER, protect));
 
         if now >= self.drawing_due {
             self.drawing_due = now + MARKER_PERIOD;
             let speed = settings.footprint.speed(command);
-            let stop = timing.filter(|_| speed > 0.0).map_or(
+            let stop = evidence.filter(|_| speed > 0.0).map_or(
                 Twist::ZERO,
-                |Inputs { bound, age, .. }| {
-                    command * (settings.law.travel(speed, bound, age) / speed)
+                |Evidence { timing, .. }| {
+                    let travel = settings.law.travel(speed, &timing.gate);
+                    command * ((travel - timing.travelled) / speed)
                 },
             );
             out.publish(
@@ -262,9 +218,9 @@ impl Core for Envelope {
     fn handle_peers(&mut self, input: Input, peers: &Peers) {
         match input {
             Input::Command => self.request.set_peers(peers),
-            Input::Odometry => self.odometry.set_peers(peers),
-            Input::Lidar(index) => self.lidars[index].watch.set_peers(peers),
-            Input::Transforms | Input::StaticTransforms => {}
+            Input::Odometry => self.senses.odometry.set_peers(peers),
+            Input::Lidar(index) => self.senses.lidars[index].watch.set_peers(peers),
+            _ => {}
         }
     }
 }

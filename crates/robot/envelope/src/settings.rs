@@ -2,19 +2,27 @@
 
 use glam::DAffine3;
 use safety_base::{Feed, Twist};
+use safety_wire::LidarKind;
 
-use crate::footprint::{Footprint, Polygon};
 use crate::gate::{Inputs, Law};
+use crate::geometry::footprint::{Footprint, Polygon};
+use crate::zones::Zone;
 
-/// The robot and its sensors.
+/// The robot and its sensors, as they are with one profile or with none.
 #[derive(Clone, Debug)]
 pub struct Settings {
+    /// The profile's name; empty for none.
+    pub profile: String,
     /// The braking law's constants.
     pub law: Law,
     /// The robot's frame.
     pub frame: String,
     /// Its outline.
     pub footprint: Footprint,
+    /// The part of it that leaves must stay out of; `None` where they are like any obstacle.
+    pub core: Option<Polygon>,
+    /// Where a changed outline comes from.
+    pub footprint_topic: Option<FootprintTopic>,
     /// Where returns are its own parts.
     pub masks: Vec<Polygon>,
     /// The top of its body, in its frame.
@@ -23,8 +31,10 @@ pub struct Settings {
     pub ground: f64,
     /// Returns up to this far above the ground are the ground.
     pub ground_tolerance: f64,
-    /// Whether it can move sideways.
-    pub sideways: bool,
+    /// What else is driven over or through.
+    pub terrain: TerrainSettings,
+    /// How it steers.
+    pub steering: Steering,
     /// The most speed of its frame's origin.
     pub max_speed: f64,
     /// The most rate of turn.
@@ -39,6 +49,12 @@ pub struct Settings {
     pub object_height: f64,
     /// How fast the body may move into unknown space.
     pub blind_speed: f64,
+    /// How fast it may touch an obstacle.
+    pub contact_speed: f64,
+    /// How long what has dropped out of view is remembered.
+    pub memory: f64,
+    /// The zones in force.
+    pub zones: Vec<Zone>,
     /// The command from the planner.
     pub command: CommandSettings,
     /// The odometry.
@@ -49,6 +65,41 @@ pub struct Settings {
     pub lidars: Vec<LidarSettings>,
     /// What reports are protected with.
     pub link: safety_e2e::Link,
+}
+
+/// Which twists a robot can follow.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Steering {
+    /// Any that is not sideways.
+    Differential,
+    /// Those that also drive, on a circle of at least this radius.
+    Ackermann(f64),
+    /// Any.
+    Omni,
+}
+
+/// What is driven over or through.
+#[derive(Clone, Copy, Debug)]
+pub struct TerrainSettings {
+    /// The steepest ground, as rise over run against the plane that the robot stands on.
+    pub max_grade: f64,
+    /// The height of plants that are driven over.
+    pub vegetation_height: f64,
+    /// How far leaves may reach in over each side.
+    pub leaves: f64,
+    /// In how many sweeps running a lone return must be seen; at least 1.
+    pub confirm_scans: usize,
+}
+
+/// A topic that changes the outline.
+#[derive(Clone, Debug)]
+pub struct FootprintTopic {
+    /// Its name.
+    pub topic: String,
+    /// Whether it carries `PolygonStamped`.
+    pub stamped: bool,
+    /// The longest silence, if it must keep arriving.
+    pub timeout: Option<f64>,
 }
 
 /// The command from the planner.
@@ -67,8 +118,8 @@ pub struct CommandSettings {
 pub struct LidarSettings {
     /// Its topic and timing.
     pub feed: Feed,
-    /// Whether it sends `PointCloud2` and not `LaserScan`.
-    pub is_cloud: bool,
+    /// Its message type.
+    pub kind: LidarKind,
     /// From its frame to the robot's; without one, the transform topics give it.
     pub mount: Option<DAffine3>,
     /// Whether a value outside its range means that nothing is there.
@@ -78,7 +129,7 @@ pub struct LidarSettings {
     /// Whether a sweep with no return at all is believed.
     pub empty_is_ok: bool,
     /// The angle that it covers about its x axis. Only forecasts use it; the messages decide.
-    pub field_of_view: f64,
+    pub field_of_view: Option<f64>,
     /// The angle between its beams, likewise.
     pub resolution: Option<f64>,
 }
@@ -89,12 +140,63 @@ impl Settings {
         twist * (self.max_speed / twist.speed()).min(self.max_turn_rate / twist.turn.abs()).min(1.0)
     }
 
+    /// The part of a command that the robot can follow and the envelope can check.
+    pub(crate) fn checkable(&self, twist: Twist) -> Twist {
+        match self.steering {
+            Steering::Omni => twist,
+            Steering::Ackermann(_) if twist.x == 0.0 => Twist::ZERO,
+            _ => Twist { y: 0.0, ..twist },
+        }
+    }
+
+    /// The arc that the robot takes when it cannot steer as tightly as it is told.
+    pub(crate) fn at_full_lock(&self, twist: Twist) -> Option<Twist> {
+        let Steering::Ackermann(radius) = self.steering else { return None };
+        let most = twist.x.abs() / radius;
+        (twist.turn.abs() > most).then(|| Twist { turn: most.copysign(twist.turn), ..twist })
+    }
+
+    /// The most speed of the fastest point under any command.
+    pub(crate) fn top_speed(&self) -> f64 {
+        self.max_speed + self.max_turn_rate * self.footprint.radius
+    }
+
     /// The most travel that any command needs to be free.
     pub(crate) fn horizon(&self) -> f64 {
-        let request = self.max_speed + self.max_turn_rate * self.footprint.radius;
-        let ages = self.lidars.iter().map(|lidar| lidar.feed.timeout + lidar.feed.rate.recip());
-        let age = ages.fold(0.0, f64::max);
-        self.law.needs(&Inputs { request, age, usual_age: age, ..Inputs::default() })
+        let longest = |of: fn(&Feed) -> f64| {
+            self.lidars.iter().map(|lidar| of(&lidar.feed)).fold(0.0, f64::max)
+        };
+        let (period, timeout) = (longest(|feed| feed.rate.recip()), longest(|feed| feed.timeout));
+        self.law.needs(&Inputs {
+            request: self.top_speed(),
+            age: timeout + period,
+            confirming: period * (self.terrain.confirm_scans - 1) as f64,
+            usual_age: 3.0 * period,
+            ..Inputs::default()
+        })
+    }
+
+    /// The height above the ground up to which returns are plants that are driven over.
+    pub(crate) fn growth(&self) -> f32 {
+        let height = self.terrain.vegetation_height;
+        (if height > 0.0 { height + self.law.range_error } else { 0.0 }) as f32
+    }
+
+    /// The height above the ground from which a return is an obstacle.
+    pub(crate) fn floor(&self) -> f32 {
+        self.growth().max(self.ground_tolerance as f32)
+    }
+
+    /// And up to which.
+    pub(crate) fn top(&self) -> f32 {
+        (self.height - self.ground) as f32
+    }
+
+    /// Replaces the outline.
+    pub fn set_footprint(&mut self, outline: Polygon) {
+        let leaves = self.terrain.leaves;
+        self.core = outline.narrowed(leaves).ok().filter(|_| leaves > 0.0);
+        self.footprint = Footprint::new(outline);
     }
 
     /// The gap to keep across the path from a measured point.
@@ -104,6 +206,9 @@ impl Settings {
 
     /// The distance from the origin beyond which nothing matters.
     pub(crate) fn reach(&self) -> f64 {
-        self.footprint.radius + self.horizon() + self.side() + self.object_width
+        let zones =
+            self.zones.iter().flat_map(|zone| zone.shape.corners()).map(|corner| corner.length());
+        zones.fold(self.footprint.radius + self.horizon() + self.side(), f64::max)
+            + self.object_width
     }
 }

@@ -21,6 +21,7 @@ fn towards(free: f64, bound: f64, request: f64) -> Inputs {
         seen: free,
         blind: 0.0,
         age: 0.15,
+        confirming: 0.0,
         usual_age: 0.15,
         bound,
     }
@@ -105,7 +106,7 @@ fn a_number_that_is_negative_or_not_finite_admits_nothing() {
 fn unknown_space_allows_the_blind_speed_but_no_more_than_an_obstacle_does() {
     let blind = Inputs { seen: 0.0, blind: 0.3, ..towards(100.0, 0.0, 1.0) };
     let outputs = once(&LAW, blind);
-    assert_eq!((outputs.speed, outputs.by_unknown), (0.3, true));
+    assert_eq!((outputs.speed, outputs.by_seen), (0.3, true));
     assert_eq!(once(&LAW, Inputs { request: 0.1, ..blind }).speed, 0.1);
     assert_eq!(once(&LAW, Inputs { free: 0.1, ..blind }).speed, 0.0);
 }

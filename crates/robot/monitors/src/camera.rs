@@ -1,6 +1,6 @@
 //! Whether a camera's pictures arrive, and what its rule file says of them.
 
-use safety_base::{Checks, Feed, Level, Mono, Now, Rejected, Stamp, Watch};
+use safety_base::{Checks, Feed, Header, Level, Mono, Now, Rejected, Stamp, Watch};
 use safety_rules::{Evaluator, Program};
 use safety_vision::Picture;
 use safety_wire::{Image, Message};
@@ -52,17 +52,17 @@ impl Camera {
     }
 }
 
-fn read(bytes: &[u8]) -> Result<(Stamp, Picture<'_>), Rejected> {
+fn read(bytes: &[u8]) -> Result<(Header<'_>, Picture<'_>), Rejected> {
     let Image { header, height, width, encoding, big_endian, step, data } = Image::decode(bytes)?;
     let picture = Picture::new(width, height, step, encoding, big_endian, data);
-    Ok((header.stamp, picture.map_err(Rejected::new)?))
+    Ok((header, picture.map_err(Rejected::new)?))
 }
 
 impl Sensor for Camera {
     fn receive(&mut self, topic: usize, bytes: &[u8], now: Now) -> Result<(), Rejected> {
         let (eye, message) = (&mut self.eyes[topic], read(bytes));
-        eye.watch.accept(message.clone().map(|(stamp, _)| stamp), now)?;
-        let (stamp, picture) = message?;
+        eye.watch.accept(message.clone().map(|(header, _)| header), now)?;
+        let (Header { stamp, .. }, picture) = message?;
         let half_a_frame = 0.5 / eye.watch.feed().rate;
         let (rules, left, right) = match &mut self.pairing {
             None => (&mut eye.rules, picture, None),

@@ -1,7 +1,7 @@
 //! Whether a lidar arrives, on time and well formed, and whether it sees.
 
-use safety_base::{Checks, Feed, Level, Mono, Now, Rejected, Stamp, Watch};
-use safety_wire::{Beam, Cloud, Message, Scan};
+use safety_base::{Checks, Feed, Level, Mono, Now, Rejected, Watch};
+use safety_wire::{Beam, LidarKind};
 
 use crate::Sensor;
 
@@ -16,8 +16,8 @@ const ON_THE_WINDOW: f32 = 0.05;
 pub struct LidarSettings {
     /// Its topic and timing.
     pub feed: Feed,
-    /// Whether it sends `PointCloud2` and not `LaserScan`.
-    pub is_cloud: bool,
+    /// Its message type.
+    pub kind: LidarKind,
     /// Whether a value outside its range means that nothing is there.
     pub zero_is_clear: bool,
     /// Whether a sweep with no return at all is believed.
@@ -32,6 +32,7 @@ pub struct Lidar {
     /// The two newest sweeps. The better one is judged: a single blind sweep is like a lost one,
     /// since the envelope takes no free space from it.
     sweeps: [Option<Sweep>; 2],
+    ranges: Vec<f32>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -47,42 +48,52 @@ impl Lidar {
 
     /// Before its first message.
     pub fn new(settings: LidarSettings, now: Mono) -> Self {
-        Self { watch: Watch::new(settings.feed.clone(), now), settings, sweeps: [None; 2] }
+        Self {
+            watch: Watch::new(settings.feed.clone(), now),
+            settings,
+            sweeps: [None; 2],
+            ranges: Vec::new(),
+        }
     }
+}
 
-    fn read(&self, bytes: &[u8]) -> Result<(Stamp, Sweep), Rejected> {
+impl Sweep {
+    fn of(message: &safety_wire::Sweep<'_>, settings: &LidarSettings) -> Self {
         let (mut returns, mut seeing) = (0u32, 0u32);
-        let (stamp, beams) = if self.settings.is_cloud {
-            let cloud = Cloud::decode(bytes)?;
-            cloud.for_each_return(|point| {
-                returns += 1;
-                seeing += u32::from(point.length_squared() >= ON_THE_WINDOW * ON_THE_WINDOW);
-            });
-            (cloud.header.stamp, cloud.size())
-        } else {
-            let scan = Scan::decode(bytes)?;
-            for beam in scan.beams() {
-                returns += u32::from(matches!(beam, Beam::Return(_) | Beam::TooNear));
-                seeing += u32::from(match beam {
-                    Beam::Return(range) => range >= ON_THE_WINDOW,
-                    Beam::NoReturn => true,
-                    Beam::Invalid => self.settings.zero_is_clear,
-                    Beam::TooNear => false,
+        let beams = match message {
+            safety_wire::Sweep::Cloud(cloud) => {
+                cloud.for_each_return(|point| {
+                    returns += 1;
+                    seeing += u32::from(point.length_squared() >= ON_THE_WINDOW * ON_THE_WINDOW);
                 });
+                cloud.size()
             }
-            (scan.header.stamp, scan.beams().len())
+            safety_wire::Sweep::Scan(scan) => {
+                // A ranger that is touched sees an obstacle; a scanner is covered.
+                let touch = settings.kind == LidarKind::Range;
+                for beam in scan.beams() {
+                    returns += u32::from(matches!(beam, Beam::Return(_) | Beam::TooNear));
+                    seeing += u32::from(match beam {
+                        Beam::Return(range) => touch || range >= ON_THE_WINDOW,
+                        Beam::NoReturn => true,
+                        Beam::Invalid => settings.zero_is_clear,
+                        Beam::TooNear => touch,
+                    });
+                }
+                scan.beams().len()
+            }
         };
         // A sweep without beams is for the check on returns to judge.
         let seeing = if beams == 0 { 1.0 } else { f64::from(seeing) / beams as f64 };
-        Ok((stamp, Sweep { returns: returns.into(), seeing }))
+        Self { returns: returns.into(), seeing }
     }
 }
 
 impl Sensor for Lidar {
     fn receive(&mut self, _topic: usize, bytes: &[u8], now: Now) -> Result<(), Rejected> {
-        let read = self.read(bytes);
-        self.watch.accept(read.clone().map(|(stamp, _)| stamp), now)?;
-        self.sweeps = [self.sweeps[1], Some(read?.1)];
+        let message = self.settings.kind.decode(bytes, &mut self.ranges).map_err(Rejected::from);
+        self.watch.accept(message.clone().map(|message| message.header()), now)?;
+        self.sweeps = [self.sweeps[1], Some(Sweep::of(&message?, &self.settings))];
         Ok(())
     }
 

@@ -20,8 +20,8 @@ impl Odometry {
 
 impl Sensor for Odometry {
     fn receive(&mut self, _topic: usize, bytes: &[u8], now: Now) -> Result<(), Rejected> {
-        let stamp = safety_wire::Odometry::decode(bytes).map(|odometry| odometry.header.stamp);
-        self.watch.accept(stamp.map_err(Rejected::from), now)
+        let header = safety_wire::Odometry::decode(bytes).map(|odometry| odometry.header);
+        self.watch.accept(header.map_err(Rejected::from), now)
     }
 
     fn watch(&mut self, _topic: usize) -> &mut Watch {

@@ -76,7 +76,7 @@ impl Figures {
     /// `None` for a partial configuration that has no envelope.
     pub fn of(config: &Config) -> Option<Self> {
         let settings = config.envelope_settings()?;
-        let (forecast, robot) = (Forecast::new(&settings), &config.robot);
+        let (forecast, robot) = (Forecast::new(settings), &config.robot);
         let speeds = |passes: &dyn Fn(Twist) -> Twist| Speeds {
             forward: passes(Twist::new(robot.max_speed, 0.0, 0.0)).speed(),
             reverse: passes(Twist::new(-robot.max_speed, 0.0, 0.0)).speed(),

@@ -1,16 +1,17 @@
 //! What each core is told of a configuration.
 
-use std::f64::consts::TAU;
-
 use crc::{CRC_32_AUTOSAR, Crc};
 use safety_base::Feed;
 use safety_decision::modes::Limits;
 use safety_decision::{EstopSettings, LinkSettings, OUTPUT_PERIOD, OverrideSettings};
 use safety_envelope::gate::Law;
+use safety_envelope::{FootprintTopic, Steering, TerrainSettings};
 use safety_wire::Pose;
 
 use crate::Config;
-use crate::config::{Camera, Drive, EmptyScan, Lidar, LidarKind, ZeroMeans, default_timeout};
+use crate::config::{
+    Camera, Drive, EmptyScan, Lidar, LidarKind, Profile, ZeroMeans, default_timeout,
+};
 
 impl Config {
     /// The braking law's constants.
@@ -44,6 +45,15 @@ impl Config {
 
     /// `None` for a partial configuration that lacks what the envelope needs.
     pub(crate) fn envelope_settings(&self) -> Option<safety_envelope::Settings> {
+        self.profile_settings("", &Profile::default())
+    }
+
+    /// The same under a profile.
+    pub(crate) fn profile_settings(
+        &self,
+        name: &str,
+        profile: &Profile,
+    ) -> Option<safety_envelope::Settings> {
         if !self.wants_envelope {
             return None;
         }
@@ -53,31 +63,58 @@ impl Config {
             let monitored = lidar.monitored(name);
             safety_envelope::LidarSettings {
                 feed: monitored.feed,
-                is_cloud: monitored.is_cloud,
+                kind: lidar.kind,
                 zero_is_clear: monitored.zero_is_clear,
                 empty_is_ok: monitored.empty_is_ok,
                 mount: lidar.mount.map(|mount| Pose::from_xyz_rpy(mount.xyz, mount.rpy).affine()),
                 trusted_range: lidar.trusted_range.unwrap_or(f64::INFINITY),
-                field_of_view: lidar.field_of_view.unwrap_or(TAU),
+                field_of_view: lidar.field_of_view,
                 resolution: lidar.resolution,
             }
         });
-        Some(safety_envelope::Settings {
-            law: self.law(),
+        let in_force = |zone: &&safety_envelope::Zone| match &profile.zones {
+            Some(names) => names.contains(&zone.name),
+            None => self.zones[&zone.name].enabled != Some(false),
+        };
+        let footprint_topic = robot.footprint_topic.as_ref().map(|given| FootprintTopic {
+            topic: given.topic.clone(),
+            stamped: given.stamped,
+            timeout: given.rate.map(default_timeout),
+        });
+        let mut settings = safety_envelope::Settings {
+            profile: name.into(),
+            law: Law { margin: profile.margin.unwrap_or(envelope.margin), ..self.law() },
+            core: None,
+            footprint_topic,
+            terrain: TerrainSettings {
+                max_grade: profile.max_grade.unwrap_or(self.terrain.max_grade),
+                vegetation_height: profile
+                    .vegetation_height
+                    .unwrap_or(self.terrain.vegetation_height),
+                leaves: profile.leaves.unwrap_or(self.terrain.leaves),
+                confirm_scans: self.terrain.confirm_scans.into(),
+            },
+            contact_speed: profile.contact_speed.unwrap_or(0.0),
+            memory: envelope.memory,
+            zones: self.all_zones.iter().filter(in_force).cloned().collect(),
             frame: self.frame(),
             footprint: self.footprint.clone(),
             masks: self.masks.clone(),
             height: robot.height,
             ground: robot.ground,
             ground_tolerance: envelope.ground_tolerance.unwrap_or((object.height / 2.0).min(0.1)),
-            sideways: robot.drive == Drive::Omni,
-            max_speed: robot.max_speed,
+            steering: match robot.drive {
+                Drive::Differential => Steering::Differential,
+                Drive::Ackermann => Steering::Ackermann(robot.min_turn_radius.unwrap_or(0.0)),
+                Drive::Omni => Steering::Omni,
+            },
+            max_speed: profile.max_speed.unwrap_or(robot.max_speed),
             max_turn_rate: robot.max_turn_rate,
             holds_curvature: robot.holds_curvature,
-            side_margin: envelope.side_margin,
+            side_margin: profile.side_margin.unwrap_or(envelope.side_margin),
             object_width: object.width,
             object_height: object.height,
-            blind_speed: envelope.blind_speed,
+            blind_speed: profile.blind_speed.unwrap_or(envelope.blind_speed),
             command: safety_envelope::CommandSettings {
                 topic: input.topic.clone(),
                 stamped: input.stamped,
@@ -87,7 +124,9 @@ impl Config {
             odometry_error: self.odometry.as_ref()?.speed_error,
             lidars: Some(lidars.collect()).filter(|_| !self.lidars.is_empty())?,
             link: self.link("envelope"),
-        })
+        };
+        settings.set_footprint(self.footprint.outline.clone());
+        Some(settings)
     }
 
     /// `senders` are the nodes that report to it, the envelope last.
@@ -144,9 +183,11 @@ impl Lidar {
     pub(crate) fn monitored(&self, name: &str) -> safety_monitors::LidarSettings {
         safety_monitors::LidarSettings {
             feed: self.feed(name, &self.topic),
-            is_cloud: self.kind == LidarKind::Cloud,
+            kind: self.kind,
             zero_is_clear: self.zero_means == ZeroMeans::Clear,
-            empty_is_ok: self.empty_scan == EmptyScan::Ok,
+            empty_is_ok: self
+                .empty_scan
+                .map_or(self.kind == LidarKind::Range, |given| given == EmptyScan::Ok),
         }
     }
 }

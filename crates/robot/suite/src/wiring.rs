@@ -6,8 +6,8 @@ use safety_decision::{self as decision, Decision};
 use safety_envelope::{self as envelope, Envelope};
 use safety_monitors::{self as monitors, Monitor, Port, Sensor};
 use safety_wire::{
-    Bool, Cloud, Command, Diagnostics, Image, Markers, Message, Odometry, Protected, Scan,
-    SuiteState, Text, Transforms,
+    Bool, Command, Diagnostics, Image, Markers, Message, Odometry, Outline, Protected, SuiteState,
+    Text, Transforms,
 };
 
 use crate::Config;
@@ -110,7 +110,7 @@ pub fn wire(config: &Config, start: &Start) -> Vec<Node> {
     });
     let lidars = config.lidars.iter().map(|(name, lidar)| {
         let settings = lidar.monitored(name);
-        let inputs = vec![lidar_input(&settings.feed, settings.is_cloud)];
+        let inputs = vec![newest(&settings.feed, settings.kind.type_name())];
         (monitors::Lidar::new(settings, now.mono), inputs)
     });
     let odometry = config.odometry_feed().map(|feed| {
@@ -122,7 +122,9 @@ pub fn wire(config: &Config, start: &Start) -> Vec<Node> {
         monitor(config, lidar_node, lidars, now),
         monitor(config, odometry_node, odometry.into_iter(), now),
     ];
-    nodes.extend(config.envelope_settings().map(|settings| gate(envelope_node, settings, now)));
+    nodes.extend(
+        config.envelope_settings().map(|settings| gate(config, envelope_node, settings, now)),
+    );
     let senders: Vec<_> = nodes.iter().map(|node| node.name).collect();
     nodes.push(decide(config, decision_node, &senders, start));
     nodes
@@ -130,10 +132,6 @@ pub fn wire(config: &Config, start: &Start) -> Vec<Node> {
 
 fn newest(feed: &Feed, type_name: &'static str) -> Input {
     Input::new(&feed.topic, type_name, Delivery::Newest)
-}
-
-fn lidar_input(feed: &Feed, is_cloud: bool) -> Input {
-    newest(feed, if is_cloud { Cloud::TYPE } else { Scan::TYPE })
 }
 
 fn odometry_input(feed: &Feed) -> Input {
@@ -162,7 +160,7 @@ fn monitor<S: Sensor + 'static>(
     Node::new(name, core, inputs.collect(), vec![((), link_output(name))])
 }
 
-fn gate(name: &'static str, settings: envelope::Settings, now: Now) -> Node {
+fn gate(config: &Config, name: &'static str, settings: envelope::Settings, now: Now) -> Node {
     use envelope::{Input as In, Output as Out};
     let command = &settings.command;
     let mut inputs = vec![
@@ -172,21 +170,34 @@ fn gate(name: &'static str, settings: envelope::Settings, now: Now) -> Node {
         ),
         (In::Odometry, odometry_input(&settings.odometry)),
     ];
-    if settings.lidars.iter().any(|lidar| lidar.mount.is_none()) {
+    inputs.push((In::Profile, Input::new("safety/profile", Text::TYPE, Delivery::Newest)));
+    inputs.push((In::Reset, Input::new(&link_topic("reset"), Bool::TYPE, Delivery::All)));
+    inputs.push((
+        In::StaticTransforms,
+        Input::new("/tf_static", Transforms::TYPE, Delivery::Retained),
+    ));
+    let outline = settings.footprint_topic.as_ref();
+    if settings.lidars.iter().any(|lidar| lidar.mount.is_none())
+        || outline.is_some_and(|given| given.stamped)
+    {
         inputs.push((In::Transforms, Input::new("/tf", Transforms::TYPE, Delivery::All)));
+    }
+    if let Some(given) = outline {
         inputs.push((
-            In::StaticTransforms,
-            Input::new("/tf_static", Transforms::TYPE, Delivery::Retained),
+            In::Footprint,
+            Input::new(&given.topic, Outline::type_name(given.stamped), Delivery::Retained),
         ));
     }
     for (index, lidar) in settings.lidars.iter().enumerate() {
-        inputs.push((In::Lidar(index), lidar_input(&lidar.feed, lidar.is_cloud)));
+        inputs.push((In::Lidar(index), newest(&lidar.feed, lidar.kind.type_name())));
     }
     let outputs = vec![
         (Out::Report, link_output(name)),
         (Out::Markers, Output::new("safety/markers", Markers::TYPE, 1)),
     ];
-    Node::new(name, Envelope::new(settings, now), inputs, outputs)
+    let profiles =
+        config.profiles.iter().filter_map(|(name, profile)| config.profile_settings(name, profile));
+    Node::new(name, Envelope::new(settings, profiles.collect(), now), inputs, outputs)
 }
 
 fn decide(config: &Config, name: &'static str, senders: &[&'static str], start: &Start) -> Node {
@@ -207,6 +218,7 @@ fn decide(config: &Config, name: &'static str, senders: &[&'static str], start: 
         (Out::Stop, Output::new("safety/stop", Bool::TYPE, 10)),
         (Out::State, Output::new(STATE_TOPIC, SuiteState::TYPE, 10)),
         (Out::Diagnostics, Output::new("/diagnostics", Diagnostics::TYPE, 10)),
+        (Out::Reset, Output::new(&link_topic("reset"), Bool::TYPE, 1)),
         (Out::Config, retained(CONFIG_TOPIC, Text::TYPE)),
     ];
     if !start.shadow {

@@ -4,7 +4,9 @@ mod outline;
 mod problems;
 mod reactions;
 mod schema;
+mod space;
 mod validate;
+mod zones;
 
 use std::io::Read;
 use std::ops::Deref;
@@ -16,6 +18,7 @@ use safety_rules::Program;
 
 pub use self::problems::{ConfigError, Problems, suggest};
 pub use self::schema::*;
+pub use self::space::*;
 pub use self::validate::is_topic_name;
 
 /// Configurations and rule files are a few kilobytes.
@@ -28,7 +31,9 @@ pub struct Config {
     text: String,
     pub(crate) footprint: Footprint,
     pub(crate) masks: Vec<Polygon>,
-    pub(crate) reactions: Reactions,
+    pub(crate) all_zones: Vec<safety_envelope::Zone>,
+    /// With no profile, and then with each.
+    pub(crate) reactions: Vec<Reactions>,
     /// Each camera's rules, in the cameras' order.
     pub(crate) programs: Vec<Program>,
     pub(crate) wants_envelope: bool,
@@ -64,12 +69,18 @@ impl Config {
     fn build(text: &str, path: &Path, whole: bool) -> Result<Self, ConfigError> {
         let mut problems = Problems::new(text, path)?;
         validate::required(whole, &mut problems);
-        let sections: Sections = problems.deserialize(text)?;
+        let mut sections: Sections = problems.deserialize(text)?;
         validate::values(&sections, &mut problems);
 
-        let mut polygon = |key: &str, corners: &[[f64; 2]]| problems.ok(key, Polygon::new(corners));
-        let outline = polygon("robot.footprint", &sections.robot.footprint);
-        let masks = sections.robot.masks.iter().filter_map(|m| polygon("robot.masks", m)).collect();
+        let robot = &sections.robot;
+        let corners = Some(&robot.footprint[..]).filter(|corners| !corners.is_empty());
+        let outline = zones::shape("robot", "footprint", corners, robot.radius, &mut problems);
+        let masks = robot
+            .masks
+            .iter()
+            .filter_map(|mask| problems.ok("robot.masks", Polygon::new(mask)))
+            .collect();
+        let all_zones = zones::resolve(&sections, &mut problems);
         let folder = path.parent().unwrap_or(Path::new(""));
         let compile = |(name, camera): (&String, &Camera)| {
             problems.ok(&format!("cameras.{name}.rules"), rules(camera, folder))
@@ -80,12 +91,25 @@ impl Config {
             return Err(problems.into_error());
         };
         let reactions = reactions::resolve(&sections, &programs, &mut problems);
+        validate::leaves(&sections, &outline, &mut problems);
         if !problems.is_empty() {
             return Err(problems.into_error());
         }
+        if let Some(radius) = sections.robot.radius {
+            sections.robot.footprint = Polygon::around_circle(radius);
+        }
         let footprint = Footprint::new(outline);
         let text = text.into();
-        Ok(Self { sections, text, footprint, masks, reactions, programs, wants_envelope: true })
+        Ok(Self {
+            sections,
+            text,
+            footprint,
+            masks,
+            all_zones,
+            reactions,
+            programs,
+            wants_envelope: true,
+        })
     }
 }
 

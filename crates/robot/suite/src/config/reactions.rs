@@ -1,23 +1,47 @@
 //! Resolves the names in `decision.reactions` against the checks that this configuration has.
 
+use std::collections::BTreeMap;
+
 use safety_base::Watch;
 use safety_decision::{Combination, Policy, Reactions, Selector};
 use safety_monitors::{Camera, Lidar};
 use safety_rules::Program;
 
 use super::problems::{Problems, suggest};
-use super::schema::Sections;
+use super::schema::{ReactionEntry, Sections};
+use super::space::Profile;
 use super::validate::is_reserved;
 
+/// The reactions with no profile, and then with each.
 pub(super) fn resolve(
     config: &Sections,
     programs: &[Program],
     problems: &mut Problems,
-) -> Reactions {
+) -> Vec<Reactions> {
     let known = known(config, programs);
+    let usual = entries("decision", &config.decision.reactions, &known, problems);
+    let with_profile = |(name, profile): (&String, &Profile)| {
+        let own = entries(&format!("profiles.{name}"), &profile.reactions, &known, problems);
+        // Of two policies for the same checks the later one holds.
+        let policies = usual.policies.iter().cloned().chain(own.policies).collect();
+        let kept = usual
+            .combinations
+            .iter()
+            .filter(|old| own.combinations.iter().all(|new| new.name != old.name));
+        Reactions { policies, combinations: kept.chain(&own.combinations).cloned().collect() }
+    };
+    [usual.clone()].into_iter().chain(config.profiles.iter().map(with_profile)).collect()
+}
+
+fn entries(
+    section: &str,
+    entries: &BTreeMap<String, ReactionEntry>,
+    known: &[String],
+    problems: &mut Problems,
+) -> Reactions {
     let mut reactions = Reactions::default();
-    for (name, entry) in &config.decision.reactions {
-        let key = format!("decision.reactions.{name}");
+    for (name, entry) in entries {
+        let key = format!("{section}.reactions.{name}");
         let members = match (&entry.all, &entry.any) {
             (None, None) => None,
             (Some(members), None) | (None, Some(members)) if !members.is_empty() => Some(members),

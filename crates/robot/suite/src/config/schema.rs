@@ -5,7 +5,10 @@ use std::path::PathBuf;
 
 use safety_base::Stamps;
 use safety_decision::Reaction;
+pub use safety_wire::LidarKind;
 use serde::{Deserialize, Deserializer};
+
+use super::space::{Envelope, Profile, Terrain, Zone};
 
 /// The whole file.
 #[derive(Clone, Debug, Deserialize)]
@@ -16,6 +19,15 @@ pub struct Sections {
     /// How much room to keep.
     #[serde(default, deserialize_with = "blank_is_default")]
     pub envelope: Envelope,
+    /// What is driven over or through.
+    #[serde(default, deserialize_with = "blank_is_default")]
+    pub terrain: Terrain,
+    /// By name.
+    #[serde(default, deserialize_with = "blank_is_default")]
+    pub zones: BTreeMap<String, Zone>,
+    /// By name.
+    #[serde(default, deserialize_with = "blank_is_default")]
+    pub profiles: BTreeMap<String, Profile>,
     /// The command's way in and out.
     pub command: Command,
     /// Missing only from a partial configuration.
@@ -53,8 +65,15 @@ pub struct Robot {
     pub frame: String,
     /// How it steers.
     pub drive: Drive,
-    /// Its outline's corners.
+    /// For `ackermann`, the radius of the tightest circle that the frame's origin can drive.
+    pub min_turn_radius: Option<f64>,
+    /// Its outline's corners. In a `Config` with a `radius`, those of a polygon around that circle.
+    #[serde(default, deserialize_with = "blank_is_default")]
     pub footprint: Vec<[f64; 2]>,
+    /// The radius of a round robot, in place of `footprint`.
+    pub radius: Option<f64>,
+    /// A topic that replaces the outline.
+    pub footprint_topic: Option<FootprintTopic>,
     /// Polygons in which returns are its own parts.
     #[serde(default, deserialize_with = "blank_is_default")]
     pub masks: Vec<Vec<[f64; 2]>>,
@@ -82,6 +101,19 @@ fn base_link() -> String {
     "base_link".into()
 }
 
+/// A topic that replaces the outline.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FootprintTopic {
+    /// Its name.
+    pub topic: String,
+    /// Whether it carries `PolygonStamped` and not `Polygon`.
+    #[serde(default)]
+    pub stamped: bool,
+    /// Messages a second. With a rate, silence is a stop.
+    pub rate: Option<f64>,
+}
+
 /// How a robot steers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -92,47 +124,6 @@ pub enum Drive {
     Ackermann,
     /// In any direction.
     Omni,
-}
-
-/// How much room to keep.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct Envelope {
-    /// The gap kept along the path.
-    pub margin: f64,
-    /// And across it.
-    pub side_margin: f64,
-    /// How fast things in the path may come towards the robot.
-    pub obstacle_speed: f64,
-    /// The smallest thing that must be seen.
-    pub min_object: Object,
-    /// How fast the body may move into unknown space.
-    pub blind_speed: f64,
-    /// Returns up to this far above the ground are the ground.
-    pub ground_tolerance: Option<f64>,
-}
-
-impl Default for Envelope {
-    fn default() -> Self {
-        Self {
-            margin: 0.2,
-            side_margin: 0.05,
-            obstacle_speed: 0.0,
-            min_object: Object { width: 0.07, height: 0.4 },
-            blind_speed: 0.3,
-            ground_tolerance: None,
-        }
-    }
-}
-
-/// The size of a thing that stands on the ground.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Object {
-    /// Across.
-    pub width: f64,
-    /// Up.
-    pub height: f64,
 }
 
 /// The command's way in and out.
@@ -243,9 +234,8 @@ sensor! {
         pub zero_means: ZeroMeans,
         /// How far a beam with no return counts as clear; by default the message's `range_max`.
         pub trusted_range: Option<f64>,
-        /// Whether a sweep with no return at all is a fault.
-        #[serde(default)]
-        pub empty_scan: EmptyScan,
+        /// Whether a sweep with no return at all is a fault; by default it is, but not for a ranger.
+        pub empty_scan: Option<EmptyScan>,
         /// The angle that it covers, for the figures of `safety check`.
         pub field_of_view: Option<f64>,
         /// The angle between its beams, likewise.
@@ -263,16 +253,6 @@ sensor! {
         /// A rule file in place of the built-in rules.
         pub rules: Option<PathBuf>,
     }
-}
-
-/// A lidar's message type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum LidarKind {
-    /// `LaserScan`.
-    Scan,
-    /// `PointCloud2`.
-    Cloud,
 }
 
 /// A sensor's pose, as in URDF.
@@ -297,11 +277,10 @@ pub enum ZeroMeans {
 }
 
 /// The verdict on a sweep with no return.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum EmptyScan {
     /// A fault, since a covered scanner looks the same.
-    #[default]
     Bad,
     /// An open field.
     Ok,

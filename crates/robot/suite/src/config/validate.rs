@@ -4,20 +4,22 @@ use std::f64::consts::TAU;
 use std::ops::RangeInclusive;
 
 use safety_base::Feed;
-use safety_envelope::ADMISSION_PERIOD;
+use safety_envelope::{ADMISSION_PERIOD, Polygon};
 
 use super::problems::Problems;
-use super::schema::Sections;
+use super::schema::{Drive, Sections};
 use crate::{NODES, absolute};
 
 /// Sources that the suite itself reports under.
-const RESERVED: [&str; 5] = ["clock", "command", "estop", "odometry", "output"];
+const RESERVED: [&str; 7] =
+    ["clock", "command", "estop", "footprint", "odometry", "output", "profile"];
 /// The ranges are far wider than any field robot needs. They catch a wrong unit or sign, and bound
 /// the envelope's work.
 const SPEED: RangeInclusive<f64> = 0.0..=50.0;
 const SOME_SPEED: RangeInclusive<f64> = 0.01..=50.0;
 const LENGTH: RangeInclusive<f64> = 0.0..=20.0;
 const OFFSET: RangeInclusive<f64> = -20.0..=20.0;
+const GRADE: RangeInclusive<f64> = 0.0..=1.0;
 const DELAY: RangeInclusive<f64> = 0.0..=10.0;
 const TIMEOUT: RangeInclusive<f64> = 0.01..=60.0;
 const RATE: RangeInclusive<f64> = 0.1..=10_000.0;
@@ -28,7 +30,8 @@ pub(super) fn required(whole: bool, problems: &mut Problems) {
     let mut ask = |section: &str, keys: &[(&str, &str)]| {
         for (key, what) in keys {
             let path = format!("{section}.{key}");
-            if !problems.has(&path) {
+            let round = path == "robot.footprint" && problems.has("robot.radius");
+            if !problems.has(&path) && !round {
                 problems.add(&path, format_args!("missing: give {what}"));
             }
         }
@@ -37,7 +40,7 @@ pub(super) fn required(whole: bool, problems: &mut Problems) {
         "robot",
         &[
             ("drive", "differential, ackermann or omni"),
-            ("footprint", "the outline's corners as [[x, y], ...], in m"),
+            ("footprint", "the outline's corners as [[x, y], ...], or a `radius`, in m"),
             ("height", "the top of the body above the frame's origin, in m"),
             ("ground", "the height of level ground in the frame, in m"),
             ("max_speed", "the top speed, in m/s"),
@@ -55,7 +58,7 @@ pub(super) fn required(whole: bool, problems: &mut Problems) {
         let error = ("range_error", "how much nearer than measured a thing may be, in m");
         ask(
             &format!("lidars.{name}"),
-            &[("topic", "its topic"), ("type", "scan or cloud"), rate, error],
+            &[("topic", "its topic"), ("type", "scan, cloud or range"), rate, error],
         );
     }
     if whole {
@@ -124,8 +127,58 @@ pub(super) fn values(config: &Sections, problems: &mut Problems) {
         let least = 2.0 * safety_decision::OUTPUT_PERIOD;
         problems.within("robot.command_timeout", Some(robot.command_timeout), least..=60.0);
     }
+    space(config, problems);
     sensors(config, problems);
     topics(config, problems);
+}
+
+/// The terrain and the profiles.
+fn space(config: &Sections, problems: &mut Problems) {
+    let Sections { robot, envelope, terrain, .. } = config;
+    // An object must stand out above the plants.
+    let growth = 0.0..=0.8 * envelope.min_object.height;
+    problems.within("envelope.memory", Some(envelope.memory), 0.0..=600.0);
+    problems.within("terrain.max_grade", Some(terrain.max_grade), GRADE);
+    problems.within("terrain.vegetation_height", Some(terrain.vegetation_height), growth.clone());
+    problems.within("terrain.leaves", Some(terrain.leaves), LENGTH);
+    problems.within("terrain.confirm_scans", Some(terrain.confirm_scans.into()), 1.0..=8.0);
+    problems.within("robot.min_turn_radius", robot.min_turn_radius, 0.01..=100.0);
+    problems.within(
+        "robot.footprint_topic.rate",
+        robot.footprint_topic.as_ref().and_then(|topic| topic.rate),
+        RATE,
+    );
+    if robot.min_turn_radius.is_some() && robot.drive != Drive::Ackermann {
+        problems.add("robot.min_turn_radius", "only `drive: ackermann` has one");
+    }
+    for (name, profile) in &config.profiles {
+        let section = format!("profiles.{name}");
+        source_name(&section, name, problems);
+        let mut check =
+            |key, value, range| problems.within(&format!("{section}.{key}"), value, range);
+        check("margin", profile.margin, LENGTH);
+        check("side_margin", profile.side_margin, LENGTH);
+        check("blind_speed", profile.blind_speed, SPEED);
+        check("max_speed", profile.max_speed, 0.01..=robot.max_speed.max(0.01));
+        check("contact_speed", profile.contact_speed, 0.0..=0.5);
+        check("max_grade", profile.max_grade, GRADE);
+        check("vegetation_height", profile.vegetation_height, growth.clone());
+        check("leaves", profile.leaves, LENGTH);
+    }
+}
+
+/// Leaves must leave some of the robot to keep clear.
+pub(super) fn leaves(config: &Sections, outline: &Polygon, problems: &mut Problems) {
+    let profiles = config
+        .profiles
+        .iter()
+        .filter_map(|(name, profile)| Some((format!("profiles.{name}"), profile.leaves?)));
+    for (section, depth) in profiles.chain([("terrain".into(), config.terrain.leaves)]) {
+        if outline.narrowed(depth).is_err() {
+            problems
+                .add(&format!("{section}.leaves"), "it must be less than half the robot's width");
+        }
+    }
 }
 
 fn sensors(config: &Sections, problems: &mut Problems) {
@@ -172,7 +225,7 @@ fn timing(section: &str, feed: &Feed, problems: &mut Problems) {
     problems.within(&format!("{section}.stamp_offset"), Some(feed.stamp_offset), -5e9..=5e9);
 }
 
-fn source_name(section: &str, name: &str, problems: &mut Problems) {
+pub(super) fn source_name(section: &str, name: &str, problems: &mut Problems) {
     if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-')) {
         problems.add(section, "a name is made of letters, digits, `_` and `-`");
     } else if is_reserved(name) {
@@ -199,6 +252,11 @@ fn topics(config: &Sections, problems: &mut Problems) {
         ("command.input.topic".to_string(), Some(&config.command.input.topic), None),
         ("command.output.topic".into(), Some(&config.command.output.topic), None),
         ("odometry.topic".into(), config.odometry.as_ref().map(|odometry| &odometry.topic), None),
+        (
+            "robot.footprint_topic.topic".into(),
+            config.robot.footprint_topic.as_ref().map(|given| &given.topic),
+            None,
+        ),
         ("estop.topic".into(), config.estop.topic.as_ref(), None),
         ("override.topic".into(), config.rescue.as_ref().map(|rescue| &rescue.topic), None),
         ("override.enable".into(), config.rescue.as_ref().map(|rescue| &rescue.enable), None),

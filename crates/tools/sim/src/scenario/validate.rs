@@ -111,6 +111,7 @@ fn sensor(name: &str, sensor: &Sensor, config: &Config, mut section: Section<'_>
     let is_camera = camera.is_some();
     let (foreign, what): (&[&str], _) = match lidar.map(|lidar| lidar.kind) {
         Some(LidarKind::Scan) => (&["rows"], "a scan"),
+        Some(LidarKind::Range) => (&["rows"], "a ranger"),
         Some(LidarKind::Cloud) => (&[], "a cloud"),
         None if is_camera => (&["bias"], "a camera"),
         None => (&["mount", "field_of_view", "columns", "rows", "range"], "the odometry"),

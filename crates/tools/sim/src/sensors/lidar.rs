@@ -6,13 +6,15 @@ use fastrand::Rng;
 use glam::{DVec2, DVec3};
 use safety_base::Stamp;
 use safety_suite::config::{self, LidarKind, Robot};
-use safety_wire::{Cloud, Header, Message, Pose, Scan};
+use safety_wire::{Cloud, Header, Message, Pose, Range, Scan};
 
 use super::{Optics, Sensor, Surroundings, Window, noise, pose};
 use crate::scenario;
 
 /// A quarter of a degree between beams.
 const RESOLUTION: f64 = TAU / 1440.0;
+/// A ranger's field of view.
+const CONE: f64 = 0.5;
 const RINGS: u32 = 16;
 /// A cloud's rings reach this far above and below level: 15 degrees.
 const ELEVATION: f64 = TAU / 24.0;
@@ -36,13 +38,17 @@ pub(crate) struct Lidar {
 
 impl Lidar {
     pub fn new(name: &str, lidar: &config::Lidar, real: &scenario::Sensor, robot: &Robot) -> Self {
-        let span = real.field_of_view.or(lidar.field_of_view).unwrap_or(TAU).min(TAU);
+        let span = real
+            .field_of_view
+            .or(lidar.field_of_view)
+            .unwrap_or(if lidar.kind == LidarKind::Range { CONE } else { TAU })
+            .min(TAU);
         let configured = (span / lidar.resolution.unwrap_or(RESOLUTION)).round().max(2.0);
         let columns = real.columns.unwrap_or(configured as u32);
         let step = span / f64::from(columns);
         let first = (step - span) / 2.0;
         let elevations = match (lidar.kind, real.rows.unwrap_or(RINGS)) {
-            (LidarKind::Scan, _) => vec![0.0],
+            (LidarKind::Scan | LidarKind::Range, _) => vec![0.0],
             (LidarKind::Cloud, rings) => (0..rings)
                 .map(|ring| ELEVATION * (2.0 * f64::from(ring) / f64::from(rings - 1) - 1.0))
                 .collect(),
@@ -101,6 +107,14 @@ impl Sensor for Lidar {
         let header = Header { stamp, frame: &self.optics.frame };
         match self.kind {
             LidarKind::Cloud => Cloud::new(header, &self.points).encode(buffer),
+            LidarKind::Range => Range {
+                header,
+                field_of_view: (self.step * self.ranges.len() as f64) as f32,
+                min_range: RANGE_MIN as f32,
+                max_range: self.optics.range as f32,
+                range: self.ranges.iter().copied().fold(f32::NAN, f32::min),
+            }
+            .encode(buffer),
             LidarKind::Scan => Scan {
                 header,
                 angle_min: self.first as f32,

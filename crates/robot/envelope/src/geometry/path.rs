@@ -3,7 +3,7 @@
 use glam::{DAffine2, DMat2, DVec2};
 use safety_base::Twist;
 
-use crate::footprint::{Footprint, Polygon, velocity};
+use super::footprint::{Footprint, Polygon, velocity};
 
 /// Where the robot is after moving with `twist` for one unit of time.
 pub(crate) fn advance(twist: Twist) -> DAffine2 {
@@ -34,6 +34,17 @@ pub(crate) struct Path {
     pub grows_with_speed: bool,
 }
 
+/// A point to keep clear of.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Obstacle {
+    pub at: DVec2,
+    /// How far it may have come along the path since it was seen.
+    pub approach: f32,
+    /// Which lidar saw it, and whether it has dropped out of view.
+    pub lidar: u16,
+    pub remembered: bool,
+}
+
 /// The gap to keep on each side of a path.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sides(pub [f64; 2]);
@@ -62,14 +73,15 @@ impl Path {
     }
 
     /// Calls `touch` with each point that comes within `sides` of the outline in less than `within`
-    /// of travel, and with that travel. It returns the travel within which to go on looking.
+    /// of travel, or may have since it was seen, and with that travel. It returns the travel within
+    /// which to go on looking.
     pub fn sweep(
         &self,
         outline: &Polygon,
         Sides(sides): Sides,
-        points: &[DVec2],
+        points: &[Obstacle],
         mut within: f64,
-        mut touch: impl FnMut(DVec2, f64) -> f64,
+        mut touch: impl FnMut(Obstacle, f64) -> f64,
     ) {
         let side = sides[0].max(sides[1]);
         let fastest =
@@ -78,18 +90,23 @@ impl Path {
         let pad = side * (fastest + self.twist.turn.abs() * side) + 1e-9;
         let lanes = low - pad..=high + pad;
         for &point in points {
-            let body = self.to_body.transform_point2(point);
+            let body = self.to_body.transform_point2(point.at);
             if !lanes.contains(&self.lane(body)) {
                 continue;
             }
-            let most = (within - self.head_start).min(self.length);
+            let most =
+                (within + 2.0 * f64::from(point.approach) - self.head_start).min(self.length);
             if outline.box_distance_squared(body) > (most.max(0.0) * fastest + side).powi(2) {
                 continue;
             }
             let across = self.across(body);
             let probes = [body, body + across * sides[0], body - across * sides[1]];
-            let travel =
-                probes.map(|probe| self.contact(outline, probe)).into_iter().fold(most, f64::min);
+            let inside = |probe: &&DVec2| (low - 1e-9..=high + 1e-9).contains(&self.lane(**probe));
+            let travel = probes
+                .iter()
+                .filter(inside)
+                .map(|&probe| self.contact(outline, probe))
+                .fold(most, f64::min);
             if travel < most {
                 within = touch(point, self.head_start + travel);
             }

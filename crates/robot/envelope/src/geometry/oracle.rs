@@ -5,9 +5,9 @@ use fastrand::Rng;
 use glam::DVec2;
 use safety_base::Twist;
 
-use crate::fan::{Braking, Fan};
-use crate::footprint::{Footprint, Polygon};
-use crate::path::Sides;
+use super::fan::{Braking, Fan};
+use super::footprint::{Footprint, Polygon};
+use super::path::{Obstacle, Sides};
 
 const STEP: f64 = 0.002;
 const SHAPES: [&[[f64; 2]]; 4] = [
@@ -63,8 +63,14 @@ fn first_touch(corners: &[[f64; 2]], poses: &[(DVec2, DVec2)], point: DVec2) -> 
 
 fn travel(fan: &Fan, footprint: &Footprint, side: f64, point: DVec2, within: f64) -> f64 {
     fan.paths.iter().fold(within, |least, path| {
-        let first =
-            fan.first_touch(path, &footprint.outline, Sides([side; 2]), &[point], 0.0, least);
+        let first = fan.first_touch(
+            path,
+            &footprint.outline,
+            Sides([side; 2]),
+            &[Obstacle { at: point, ..Obstacle::default() }],
+            0.0,
+            least,
+        );
         first.map_or(least, |(_, travel)| travel)
     })
 }
@@ -80,12 +86,17 @@ fn assert_covers(
     case: &str,
 ) {
     let side = 0.02 + fan.stray;
+    let [low, high] = fan.bounds(footprint, side, counted(poses.len() - 1));
     for (steps, &(at, facing)) in poses.iter().enumerate().step_by(23) {
         for &corner in corners {
             let point = at + facing.rotate(corner.into());
             if inside(corners, point) || footprint.outline.nearest(point).distance(point) < side {
                 continue;
             }
+            assert!(
+                point.cmpge(low).all() && point.cmple(high).all(),
+                "{point} is out of bounds: {case}"
+            );
             let (real, found) = (counted(steps), travel(fan, footprint, side, point, 100.0));
             assert!(found <= real + 0.02, "{point} is touched after {real}, not {found}: {case}");
         }

@@ -6,8 +6,8 @@ use std::f64::consts::PI;
 use glam::{DVec2, DVec3};
 use safety_base::Twist;
 
-use crate::footprint::{Footprint, Polygon};
-use crate::path::{Path, Sides};
+use super::footprint::{Footprint, Polygon};
+use super::path::{Obstacle, Path, Sides, advance};
 
 /// Neighbouring arcs end at most this far apart, in metres, unless that takes too many.
 const SPACING: f64 = 0.1;
@@ -38,11 +38,11 @@ pub(crate) struct Fan {
     /// The commanded arc comes first, and then the other constant arcs.
     pub paths: Vec<Path>,
     /// How many of the paths are constant arcs that the robot can take at full speed.
-    pub arcs: usize,
+    arcs: usize,
     /// How far the robot may stray from all paths.
     pub stray: f64,
     /// The least share of the travel along one of the paths in which steering reaches the same point.
-    pub shortcut: f64,
+    shortcut: f64,
     /// Metres at the horizon for each unit of a twist's components.
     weights: DVec3,
     /// The arcs to cover.
@@ -130,23 +130,50 @@ impl Fan {
         path: &Path,
         outline: &Polygon,
         sides: Sides,
-        points: &[DVec2],
+        points: &[Obstacle],
         keep: f64,
         mut within: f64,
-    ) -> Option<(DVec2, f64)> {
+    ) -> Option<(Obstacle, f64)> {
         let scale = |travel: f64, by: f64| travel.min(keep) + (travel - keep).max(0.0) * by;
         let along = |counted: f64| scale(counted, path.share) / self.shortcut;
         let mut first = None;
         path.sweep(outline, sides, points, along(within), |point, travel| {
             // No steering beats the straight line.
-            let direct = outline.nearest(point).distance(point).min(travel);
+            let direct = outline.nearest(point.at).distance(point.at).min(travel);
             let counted = scale((travel * self.shortcut).max(direct), path.share.recip());
+            let counted = (counted - f64::from(point.approach)).max(0.0);
             if counted < within {
                 (first, within) = (Some((point, counted)), counted);
             }
             along(within)
         });
         first
+    }
+
+    /// Two corners of a box that holds the footprint, widened by `side`, on all paths.
+    pub fn bounds(&self, footprint: &Footprint, side: f64, horizon: f64) -> [DVec2; 2] {
+        let (reach, travel) = (footprint.radius + side, horizon / self.shortcut);
+        let (mut low, mut high) = (DVec2::ZERO, DVec2::ZERO);
+        for path in &self.paths {
+            let twist = path.twist * travel.min(path.length);
+            let (start, turn) = (path.to_body.inverse(), twist.turn.abs());
+            let end = start.transform_point2(advance(twist).translation);
+            // How far the arc strays from its chord, or from its start once it turns back.
+            let bulge = twist.speed() * if turn < PI { turn / 8.0 } else { 2.0 / turn };
+            low = low.min(start.translation.min(end) - bulge);
+            high = high.max(start.translation.max(end) + bulge);
+        }
+        // No steering beats the straight line.
+        [low.max(DVec2::splat(-horizon)) - reach, high.min(DVec2::splat(horizon)) + reach]
+    }
+
+    /// The constant arcs, less those that end within `apart` of the commanded one.
+    pub fn distinct_arcs(&self, apart: f64) -> impl Iterator<Item = Twist> {
+        let arcs = self.paths[..self.arcs].iter().map(|path| path.twist).enumerate();
+        let distinct = move |&(index, arc): &(usize, Twist)| {
+            index == 0 || self.weighted(arc - self.paths[0].twist).length() > apart
+        };
+        arcs.filter(distinct).map(|(_, arc)| arc)
     }
 
     fn weighted(&self, twist: Twist) -> DVec3 {

@@ -132,12 +132,39 @@ impl Polygon {
         candidates.min_by(nearer).unwrap_or(point)
     }
 
-    /// Where a ray from a point inside first leaves it, and a millimetre on.
-    pub(crate) fn exit(&self, inside: DVec2, direction: DVec2) -> DVec2 {
+    /// The shortest way out from a point inside.
+    pub(crate) fn way_out(&self, point: DVec2) -> DVec2 {
+        if self.contains(point) { self.nearest(point) - point } else { DVec2::ZERO }
+    }
+
+    /// The point if it is outside, and otherwise a millimetre past where a ray from it leaves.
+    #[inline]
+    pub(crate) fn push_out(&self, point: DVec2, direction: DVec2) -> DVec2 {
+        if !self.contains(point) {
+            return point;
+        }
         let direction = direction.normalize_or(DVec2::X);
         let leaving = self.edges.iter().filter(|edge| edge.outward().dot(direction) > 0.0);
-        let distance = leaving.filter_map(|edge| edge.crossing(inside, direction)).reduce(f64::min);
-        inside + direction * (distance.unwrap_or(0.0) + 1e-3)
+        let distance = leaving.filter_map(|edge| edge.crossing(point, direction)).reduce(f64::min);
+        point + direction * (distance.unwrap_or(0.0) + 1e-3)
+    }
+
+    /// The polygon with `depth` taken off its left and its right, if anything is left.
+    pub fn narrowed(&self, depth: f64) -> Result<Self, ShapeError> {
+        let (middle, half) = (self.low.y.midpoint(self.high.y), (self.high.y - self.low.y) / 2.0);
+        let scale = (1.0 - depth / half).max(0.0);
+        Self::new(
+            &self.corners().map(|at| [at.x, middle + (at.y - middle) * scale]).collect::<Vec<_>>(),
+        )
+    }
+
+    /// The regular polygon around a circle about the origin. It is under 1% wider.
+    pub fn around_circle(radius: f64) -> Vec<[f64; 2]> {
+        const SIDES: u32 = 24;
+        let half = std::f64::consts::PI / f64::from(SIDES);
+        let corner =
+            |side: u32| DVec2::from_angle(half * f64::from(2 * side + 1)) * (radius / half.cos());
+        (0..SIDES).map(|side| corner(side).into()).collect()
     }
 }
 

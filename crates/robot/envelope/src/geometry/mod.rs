@@ -1,0 +1,7 @@
+//! The footprint, and the ground that it sweeps. Nothing here knows a sensor or a time.
+
+pub(crate) mod fan;
+pub(crate) mod footprint;
+#[cfg(test)]
+mod oracle;
+pub(crate) mod path;

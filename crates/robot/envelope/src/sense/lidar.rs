@@ -1,0 +1,268 @@
+//! One lidar's topic: its messages, dated and placed, and its last few sweeps.
+
+use glam::{Affine3A, DVec2, Vec2, Vec3, Vec3Swizzles};
+use safety_base::{Header, Mono, Now, Rejected, Twist, Watch};
+use safety_wire::{LidarKind, TransformTree};
+
+use super::cloud::CloudReader;
+use super::confirm::{confirm, find_leaves};
+use super::memory::{Keyframes, Memory};
+use super::returns::{Kind, Return, Returns};
+use super::scan::ScanReader;
+use super::track::Track;
+use super::view::{Layout, View};
+use crate::settings::{LidarSettings, Settings};
+
+/// The most sensors that may share one topic.
+const MOST_EYES: usize = 16;
+
+#[derive(Debug)]
+pub(crate) struct Lidar {
+    pub watch: Watch,
+    /// One for each frame that the topic carries.
+    pub eyes: Vec<Eye>,
+    /// Where a sweep is built, so that a useless one leaves those before it in place.
+    spare: Sweep,
+    ranges: Vec<f32>,
+    scans: ScanReader,
+    clouds: CloudReader,
+}
+
+/// One sensor on a topic.
+#[derive(Debug, Default)]
+pub(crate) struct Eye {
+    frame: String,
+    /// The newest first.
+    pub sweeps: Vec<Sweep>,
+    pub keyframes: Keyframes,
+    /// When the newest arrived, and the usual time from one to the next.
+    arrived: Mono,
+    period: f64,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Sweep {
+    pub view: View,
+    pub(super) returns: Returns,
+    /// The time of the view's pose.
+    pub time: Mono,
+    /// When its oldest beam was measured.
+    pub measured: Mono,
+}
+
+/// What is known of a message before it is read.
+pub(super) struct Context<'a> {
+    pub settings: &'a Settings,
+    pub lidar: &'a LidarSettings,
+    pub track: &'a Track,
+    /// From the sensor's frame to the robot's, lowered to the ground.
+    pub mount: Affine3A,
+    /// Its stamp and its arrival on the monotonic clock.
+    pub dated: Mono,
+    pub arrived: Mono,
+}
+
+/// All else that the envelope knows.
+pub(crate) struct Surroundings<'a> {
+    pub transforms: &'a TransformTree,
+    pub track: &'a Track,
+    pub memory: &'a mut Memory,
+}
+
+impl Lidar {
+    pub fn new(watch: Watch) -> Self {
+        let (eyes, spare, ranges, scans, clouds) = Default::default();
+        Self { watch, eyes, spare, ranges, scans, clouds }
+    }
+
+    /// When the oldest beam among the eyes' newest sweeps was measured.
+    pub fn measured(&self) -> Option<Mono> {
+        self.eyes.iter().map(|eye| eye.sweeps[0].measured).min()
+    }
+
+    /// The time by which confirming a lone return may delay it, and the age that the oldest beam
+    /// will have when the next sweep is due.
+    pub fn delays(&self, settings: &Settings) -> (f64, f64) {
+        let period = self.eyes.iter().map(|eye| eye.period).fold(0.0, f64::max);
+        let ages = self.eyes.iter().map(|eye| eye.arrived - eye.sweeps[0].measured + eye.period);
+        (period * (settings.terrain.confirm_scans - 1) as f64, ages.fold(0.0, f64::max))
+    }
+
+    /// `index` is this lidar's place in the settings.
+    pub fn receive(
+        &mut self,
+        settings: &Settings,
+        index: usize,
+        around: Surroundings<'_>,
+        bytes: &[u8],
+        now: Now,
+    ) -> Result<(), Rejected> {
+        let lidar = &settings.lidars[index];
+        let mut ranges = std::mem::take(&mut self.ranges);
+        let outcome =
+            lidar.kind.decode(bytes, &mut ranges).map_err(Rejected::from).and_then(|message| {
+                let header = message.header();
+                let mut mount = self.mount(settings, lidar, around.transforms, header, now.mono)?;
+                mount.translation.z -= settings.ground as f32;
+                let (track, dated) = (around.track, self.watch.date(header, now)?);
+                let context = Context { settings, lidar, track, mount, dated, arrived: now.mono };
+                let returns = match &message {
+                    safety_wire::Sweep::Scan(scan) => {
+                        self.scans.read(&context, scan, &mut self.spare)
+                    }
+                    safety_wire::Sweep::Cloud(cloud) => {
+                        self.clouds.read(&context, cloud, &mut self.spare)
+                    }
+                };
+                // A covered scanner reports a clear road, and the lidar monitor names that. Here the
+                // older sweep stays, and its age costs speed.
+                if returns > 0 || lidar.empty_is_ok {
+                    self.adopt(settings, index, header.frame, around.memory, now.mono);
+                }
+                Ok(header)
+            });
+        let outcome = self.watch.record(outcome, now.mono);
+        self.ranges = ranges;
+        outcome
+    }
+
+    fn mount(
+        &self,
+        settings: &Settings,
+        lidar: &LidarSettings,
+        transforms: &TransformTree,
+        Header { frame, .. }: Header<'_>,
+        now: Mono,
+    ) -> Result<Affine3A, Rejected> {
+        let robot = &settings.frame;
+        let others = self.eyes.iter().filter(|eye| eye.frame != frame && !eye.is_gone(lidar, now));
+        let most = if lidar.mount.is_some() { 1 } else { MOST_EYES };
+        if others.count() >= most {
+            return Err(Rejected(format!(
+                "its frame {frame:?} is one too many: a topic may carry {MOST_EYES}, or one with `mount`"
+            )));
+        }
+        let mount = lidar.mount.or_else(|| transforms.lookup(robot, frame, now));
+        mount.map(|mount| mount.as_affine3a()).ok_or_else(|| {
+            Rejected(format!(
+                "no transform from {frame:?} to {robot:?}; publish one or set `mount`"
+            ))
+        })
+    }
+
+    /// Makes the spare sweep its frame's newest.
+    fn adopt(
+        &mut self,
+        settings: &Settings,
+        index: usize,
+        frame: &str,
+        memory: &mut Memory,
+        now: Mono,
+    ) {
+        let lidar = &settings.lidars[index];
+        // What an eye that has fallen silent saw is remembered, and what it cleared is unknown.
+        for gone in self.eyes.extract_if(.., |eye| eye.frame != frame && eye.is_gone(lidar, now)) {
+            memory.take(&gone.sweeps[0], index);
+        }
+        let known = self.eyes.iter().position(|eye| eye.frame == frame).unwrap_or_else(|| {
+            self.eyes.push(Eye { frame: frame.into(), ..Eye::default() });
+            self.eyes.len() - 1
+        });
+        let period = self.eyes.len() as f64 / lidar.feed.rate;
+        let (eye, sweep) = (&mut self.eyes[known], &mut self.spare);
+        (eye.arrived, eye.period) = (now, period);
+
+        let confirming = settings.terrain.confirm_scans;
+        confirm(settings, sweep, &eye.sweeps[..eye.sweeps.len().min(confirming - 1)]);
+        if settings.terrain.leaves > 0.0 && lidar.kind != LidarKind::Range {
+            find_leaves(settings, sweep, lidar.kind == LidarKind::Cloud);
+        }
+        memory.update(settings, sweep, eye.sweeps.first(), index);
+        eye.keyframes.offer(settings, sweep);
+        eye.sweeps.insert(0, std::mem::take(sweep));
+        if eye.sweeps.len() > confirming.max(2) {
+            *sweep = eye.sweeps.pop().unwrap_or_default();
+        }
+    }
+}
+
+impl Eye {
+    fn is_gone(&self, lidar: &LidarSettings, now: Mono) -> bool {
+        now - self.arrived > lidar.feed.timeout.max(2.5 * self.period)
+    }
+}
+
+impl Sweep {
+    /// The returns that are obstacles.
+    pub fn obstacles(&self) -> impl Iterator<Item = &Return> {
+        self.returns.all.iter().filter(|point| point.kind != Kind::Lone)
+    }
+
+    /// Where its rays start.
+    pub fn origin(&self) -> DVec2 {
+        self.view.pose.transform_point2(self.view.layout.origin.as_dvec2())
+    }
+}
+
+impl Context<'_> {
+    pub fn origin(&self) -> Vec3 {
+        self.mount.translation.into()
+    }
+
+    /// Starts a sweep whose beams were measured from `measured` on, as seen from the robot at
+    /// `time`. Returns the robot's motion then.
+    pub fn start(
+        &self,
+        sweep: &mut Sweep,
+        measured: Mono,
+        time: Mono,
+        layout: impl FnOnce(Twist) -> Layout,
+    ) -> Twist {
+        let (origin, twist) = (self.origin(), self.track.twist(time));
+        (sweep.measured, sweep.time, sweep.view.pose) = (measured, time, self.track.pose(time));
+        sweep.returns.clear();
+        sweep.view.reset(Layout {
+            origin: origin.xy(),
+            height: origin.z,
+            reach: self.reach(),
+            width: self.settings.object_width as f32,
+            ..layout(twist)
+        });
+        twist
+    }
+
+    /// The distance from the sensor beyond which nothing matters.
+    pub fn reach(&self) -> f32 {
+        self.settings.reach() as f32 + self.origin().xy().length()
+    }
+
+    /// Whether a place in the robot's frame is one of its own parts.
+    #[inline]
+    pub fn is_masked(&self, place: DVec2) -> bool {
+        self.settings.masks.iter().any(|mask| mask.contains(place))
+    }
+
+    /// The part of a ray, as shares of its length, that runs above `floor` and no higher than the
+    /// smallest object. `rise` is how much higher above the ground it ends than it starts.
+    #[inline]
+    pub fn band(start: f32, rise: f32, floor: f32, object: f32) -> [f32; 2] {
+        // A level ray gives huge numbers here, which select all of it or none.
+        let per_height = (rise + 1e-20).recip();
+        let (a, b) = ((floor - start) * per_height, (object + 1e-4 - start) * per_height);
+        let (from, to) = if a < b { (a, b) } else { (b, a) };
+        [if from > 0.0 { from } else { 0.0 }, if to < 1.0 { to } else { 1.0 }]
+    }
+}
+
+/// For a robot that moves with `twist`: from its frame `seconds` later to its present one, to the
+/// second order in the angle.
+#[inline]
+pub(super) fn deskew(twist: [f32; 3], seconds: f32, place: Vec2) -> Vec2 {
+    let [x, y, angle] = twist.map(|speed| speed * seconds);
+    let moved = Vec2::new(x, y);
+    place * (1.0 - angle * angle / 2.0) + moved + (place + moved / 2.0).perp() * angle
+}
+
+pub(super) fn components(twist: Twist) -> [f32; 3] {
+    [twist.x, twist.y, twist.turn].map(|speed| speed as f32)
+}

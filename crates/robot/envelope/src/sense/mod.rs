@@ -1,0 +1,14 @@
+//! From sensor messages to obstacles and to space that is known to be clear, now and lately.
+//! Positions here are in the track's frame, which stays fixed to the ground.
+
+mod cloud;
+mod confirm;
+pub(crate) mod lidar;
+pub(crate) mod memory;
+mod returns;
+mod scan;
+mod terrain;
+pub(crate) mod track;
+pub(crate) mod view;
+
+pub(crate) use self::returns::Kind;

@@ -1,0 +1,238 @@
+//! Where one sweep would have seen an object.
+
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
+
+use glam::{Affine2, DAffine2, DVec2, Mat2, Vec2};
+
+/// Each ray is cut into this many cells, one bit each.
+const CELLS: usize = u128::BITS as usize;
+/// The cells before each cell.
+const BEFORE: [u128; 256] = {
+    let mut masks = [u128::MAX; 256];
+    let mut cell = 0;
+    while cell < CELLS {
+        masks[cell] = (1 << cell) - 1;
+        cell += 1;
+    }
+    masks
+};
+
+/// One sweep's rays, seen from above.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct View {
+    /// From the robot's frame at the time of the sweep to the track's.
+    pub pose: DAffine2,
+    pub layout: Layout,
+    /// How steeply the lowest ray falls in each sector of a whole turn; empty for a level scanner.
+    pub steepest: Vec<f32>,
+    /// For each direction, the cells in which an object would have been hit.
+    rays: Vec<u128>,
+}
+
+/// How a view's rays lie in the robot's frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Layout {
+    /// Where they start, and how high above the ground.
+    pub origin: Vec2,
+    pub height: f32,
+    /// From the robot's axes to those in which the rays' angles are even.
+    pub to_sensor: Mat2,
+    /// The first ray's angle, and the angle from each to the next.
+    pub first: f32,
+    pub step: f32,
+    pub count: usize,
+    /// Whether a ray may lie anywhere within its step.
+    pub binned: bool,
+    /// The farthest that matters.
+    pub reach: f32,
+    /// The width of the thinnest object.
+    pub width: f32,
+}
+
+/// A view, as asked about places in some other frame.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lookout<'a> {
+    view: &'a View,
+    /// From that frame to offsets from the sensor.
+    to_offset: Affine2,
+}
+
+impl Layout {
+    /// The first cell, and the one past the last, of a ray that would have hit an object anywhere
+    /// between two distances over the ground.
+    #[inline]
+    pub fn cells(&self, from: f32, to: f32) -> [u8; 2] {
+        // An object is as deep as it is wide, so it is also hit when it stands just outside.
+        let (slack, per_metre) = (self.width / 2.0, CELLS as f32 / self.reach);
+        let cell = |distance: f32| whole(distance * per_metre, CELLS as f32) as u8;
+        [cell(from - slack), if from <= to { cell(to + slack) } else { 0 }]
+    }
+}
+
+impl View {
+    /// Starts a sweep in which nothing is known.
+    pub fn reset(&mut self, layout: Layout) {
+        self.layout = layout;
+        self.steepest.clear();
+        self.rays.clear();
+        self.rays.resize(layout.count, 0);
+    }
+
+    /// Becomes a copy of `other`, keeping its buffers.
+    pub fn copy_from(&mut self, other: &Self) {
+        (self.pose, self.layout) = (other.pose, other.layout);
+        self.steepest.clone_from(&other.steepest);
+        self.rays.clone_from(&other.rays);
+    }
+
+    /// Notes the `Layout::cells` of one ray.
+    #[inline]
+    pub fn clear(&mut self, ray: usize, [from, to]: [u8; 2]) {
+        if let Some(ray) = self.rays.get_mut(ray) {
+            *ray |= BEFORE[usize::from(to)] & !BEFORE[usize::from(from)];
+        }
+    }
+
+    /// For places in the frame that `to_track` starts from, which is near the sweep.
+    pub fn lookout(&self, to_track: DAffine2) -> Lookout<'_> {
+        let mut to_offset = (self.pose.inverse() * to_track).as_affine2();
+        to_offset.translation -= self.layout.origin;
+        Lookout { view: self, to_offset }
+    }
+
+    /// Where a direction lies among the rays, in steps from the first and within one turn.
+    #[inline]
+    fn position(&self, offset: Vec2) -> f32 {
+        let Layout { to_sensor, first, step, .. } = self.layout;
+        let turns = (angle(to_sensor * offset) - first) * (step.signum() / TAU) + 4.0;
+        (turns - (turns as u32) as f32) * (TAU / step.abs())
+    }
+
+    /// The widest gap between rays, in steps, in which no object fits at this distance.
+    #[inline]
+    fn widest(&self, distance: f32) -> f32 {
+        let Layout { step, binned, width, .. } = self.layout;
+        // Close to the sensor one ray would do for any angle.
+        (width / distance).min(FRAC_PI_2) / step.abs() - f32::from(u8::from(binned))
+    }
+
+    /// A ray and its position. Stepping past either end goes on from the other, a whole turn away.
+    #[inline]
+    fn ray(&self, index: isize) -> Option<(u128, f32)> {
+        let (count, per_turn) = (self.rays.len() as isize, TAU / self.layout.step.abs());
+        let (index, shift) = match index {
+            ..0 => (index + count, -per_turn),
+            _ if index >= count => (index - count, per_turn),
+            _ => (index, 0.0),
+        };
+        Some((*self.rays.get(index as usize)?, index as f32 + shift))
+    }
+
+    /// Whether, between two positions and two distances, every place lies between two rays that
+    /// would have hit an object there, and that are no farther apart than its width.
+    #[inline]
+    fn covers(&self, [from, to]: [f32; 2], [near, far]: [f32; 2]) -> bool {
+        let cell = |distance: f32| (distance * (CELLS as f32 / self.layout.reach)) as usize;
+        if cell(far) >= CELLS {
+            return false;
+        }
+        let cells = BEFORE[cell(far) + 1] & !BEFORE[cell(near).min(CELLS)];
+        let widest = self.widest(far);
+        let start = (from as isize).min(self.rays.len() as isize - 1);
+        let mut index = start;
+        let mut last = loop {
+            match self.ray(index) {
+                Some((ray, at)) if from - at <= widest && ray & cells == cells => break at,
+                Some((_, at)) if from - at <= widest => index -= 1,
+                _ => return false,
+            }
+        };
+        for index in start + 1.. {
+            match self.ray(index) {
+                Some((ray, at)) if at - last <= widest && ray & cells == cells => last = at,
+                Some((_, at)) if at - last <= widest => continue,
+                _ => break,
+            }
+            if last >= to {
+                return true;
+            }
+        }
+        false
+    }
+}
+
+impl Lookout<'_> {
+    #[inline]
+    pub fn offset(&self, place: DVec2) -> Vec2 {
+        self.to_offset.transform_point2(place.as_vec2())
+    }
+
+    /// Whether no object can hide at this place.
+    #[inline]
+    pub fn is_clear(&self, place: DVec2) -> bool {
+        self.is_clear_along(place, 0.0, 0.0)
+    }
+
+    /// The same for the stretch of its ray from `before` it to `beyond` it.
+    #[inline]
+    pub fn is_clear_along(&self, place: DVec2, before: f32, beyond: f32) -> bool {
+        let offset = self.offset(place);
+        let distance = offset.length();
+        self.view.covers([self.view.position(offset); 2], [distance - before, distance + beyond])
+    }
+
+    /// A quick test that every place within `pad` of the hull of these corners is clear. It may
+    /// fail where each place alone would pass.
+    pub fn is_all_clear(&self, corners: [DVec2; 4], pad: f32) -> bool {
+        let view = self.view;
+        let offsets = corners.map(|corner| self.offset(corner));
+        let ahead = (offsets[0] + offsets[1] + offsets[2] + offsets[3]).normalize_or_zero();
+        let near = offsets.iter().map(|offset| offset.dot(ahead)).fold(f32::MAX, f32::min) - pad;
+        let far =
+            offsets.iter().map(|offset| offset.length_squared()).fold(0.0, f32::max).sqrt() + pad;
+        if near <= 2.0 * pad.max(0.01) {
+            return false;
+        }
+        let sideways = |a: &&Vec2, b: &&Vec2| 0f32.total_cmp(&(a.perp_dot(**b) * view.layout.step));
+        let ends = [offsets.iter().min_by(sideways), offsets.iter().max_by(sideways)];
+        let [a, b] = ends.map(|end| view.position(end.copied().unwrap_or_default()));
+        let (per_turn, spread) =
+            (TAU / view.layout.step.abs(), 1.1 * pad / near / view.layout.step.abs());
+        // The corners span less than half a turn, so the short way round is the one between them.
+        let (low, high) = (a.min(b), a.max(b));
+        let (from, to) =
+            if high - low < per_turn / 2.0 { (low, high) } else { (high, low + per_turn) };
+        let lift = if from < spread { per_turn } else { 0.0 };
+        view.covers([from - spread + lift, to + spread + lift], [near, far])
+    }
+
+    /// How high above the ground the lowest ray passes this place.
+    pub fn lowest(&self, place: DVec2) -> f32 {
+        let (offset, View { steepest, layout, .. }) = (self.offset(place), self.view);
+        let sector = (angle(offset) + PI) / TAU * steepest.len() as f32;
+        let fall = steepest.get(sector as usize).or(steepest.last()).copied().unwrap_or(0.0);
+        layout.height - fall * offset.length()
+    }
+}
+
+/// The nearest whole number from 0 to `most`, which is under 2^22. Unlike a cast, it vectorises.
+#[inline]
+pub(super) fn whole(value: f32, most: f32) -> u32 {
+    /// Floats from here on have no fraction.
+    const WHOLE: f32 = (1 << 23) as f32;
+    let value = if value > 0.0 { value } else { 0.0 };
+    (if value < most { value } else { most } + WHOLE).to_bits() - WHOLE.to_bits()
+}
+
+/// `atan2` to within 2e-5 rad, by an odd polynomial on the first octant.
+#[inline]
+pub(super) fn angle(vector: Vec2) -> f32 {
+    let (x, y) = (vector.x.abs(), vector.y.abs());
+    let (small, large) = if y > x { (x, y) } else { (y, x) };
+    let ratio = small / (large + f32::MIN_POSITIVE);
+    let square = ratio * ratio;
+    let terms = [-0.085_133, 0.180_141, -0.330_299_5, 0.999_866];
+    let octant = ratio * terms.into_iter().fold(0.020_835_1, |sum, term| sum * square + term);
+    let quadrant = if y > x { FRAC_PI_2 - octant } else { octant };
+    (if vector.x < 0.0 { PI - quadrant } else { quadrant }).copysign(vector.y)
+}
