@@ -13,17 +13,22 @@ use serde::Serialize;
 
 use crate::output;
 
+mod campaign;
+
 /// Drive a simulated robot through a scenario, in a closed loop with the suite
 ///
 /// Contact, or an expectation that is not met, is exit status 1.
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("what").required(true).args(["scenario", "campaign", "field"]))]
 pub struct Args {
     /// A YAML file: world, driver, faults and expectations
-    scenario: PathBuf,
+    scenario: Option<PathBuf>,
+    #[command(flatten)]
+    many: campaign::Args,
     /// The configuration [default: the one that the scenario names]
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", conflicts_with_all = ["campaign", "field"])]
     config: Option<PathBuf>,
-    /// Write the run's bag and report here
+    /// Write the run's bag and report here, or the scenarios of a campaign that fail
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Print one JSON document
@@ -32,13 +37,16 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let Some(path) = &args.scenario else {
+        return campaign::run(&args.many, args.out.as_deref(), args.json);
+    };
     let config = args.config.as_deref().map(Config::load).transpose()?;
-    let scenario = Scenario::load(&args.scenario, config)?;
-    let name = args.scenario.file_stem().unwrap_or_default().to_string_lossy();
+    let scenario = Scenario::load(path, config)?;
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
     let run = Run::new(&scenario, &name, args.out.as_deref(), &[])?;
     if !args.json {
         let chart = report::chart(&run.outcome);
-        run.print(&format!("{}\n\n{chart}", args.scenario.display()))?;
+        run.print(&format!("{}\n\n{chart}", path.display()))?;
     }
     run.finish(args.json)
 }
@@ -50,6 +58,7 @@ pub struct Run {
     suite: safety_evaluate::Outcome,
     #[serde(flatten)]
     truth: Truth,
+    speed_share: f64,
     failures: Vec<String>,
     /// The paths that were written, by what they hold.
     pub files: BTreeMap<&'static str, String>,
@@ -86,7 +95,14 @@ impl Run {
             ..Default::default()
         };
         let (truth, failures) = (outcome.truth, outcome.failures.clone());
-        let mut run = Self { suite, truth, failures, files: BTreeMap::new(), outcome };
+        let mut run = Self {
+            suite,
+            truth,
+            speed_share: outcome.speed_share(),
+            failures,
+            files: BTreeMap::new(),
+            outcome,
+        };
         let (Some(folder), Some(bag)) = (folder, bag) else { return Ok(run) };
 
         // The report leaves out the paths, so that it does not depend on where it is.
@@ -96,7 +112,7 @@ impl Run {
         let reports = [("report", &*names[0], &*json), ("page", &*names[1], &*page)];
         for &(what, file, text) in texts.iter().chain(&reports) {
             let path = folder.join(file);
-            fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
+            write(&path, text)?;
             run.files.insert(what, path.display().to_string());
         }
         run.files.insert("bag", bag.display().to_string());
@@ -113,7 +129,10 @@ impl Run {
             output::text(format_args!("FAILED: {failure}"))?;
         }
         if self.failures.is_empty() {
-            output::text("No contact, and every expectation holds.")?;
+            output::text(match self.truth.contact_s {
+                Some(_) => "Every expectation holds, the contact included.",
+                None => "No contact, and every expectation holds.",
+            })?;
         }
         if !self.files.is_empty() {
             output::text("\nWrote:")?;
@@ -135,6 +154,10 @@ impl Run {
         let gap = gap.unwrap_or_default();
         format!("The robot drove {distance_m:.1} m at up to {top_speed:.2} m/s{gap}.")
     }
+}
+
+fn write(path: &Path, text: &str) -> anyhow::Result<()> {
+    fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn count(Traffic { message, delivery }: Traffic<'_>, topics: &mut Vec<TopicCount>) {

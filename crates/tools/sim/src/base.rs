@@ -28,9 +28,12 @@ pub(crate) struct Base {
     pub place: Place,
     pub time: Mono,
     pub speed: f64,
-    /// The length of the path of the frame's origin.
+    /// The length of the path of the frame's origin, and of the fastest point's.
     pub distance: f64,
-    pub outline: Vec<DVec2>,
+    pub travel: f64,
+    /// The footprint's corners in the world, and in its own frame.
+    pub corners: Vec<DVec2>,
+    outline: Vec<DVec2>,
     /// From the frame's origin to the farthest corner.
     pub radius: f64,
     /// Its twist at unit speed.
@@ -40,6 +43,7 @@ pub(crate) struct Base {
     /// The command in force, and when it runs out.
     in_force: Option<(Mono, Twist)>,
     drive: Drive,
+    min_turn_radius: Option<f64>,
     acceleration: f64,
     braking: f64,
     holds_curvature: bool,
@@ -79,12 +83,15 @@ impl Base {
             time,
             speed: 0.0,
             distance: 0.0,
+            travel: 0.0,
+            corners: outline.clone(),
             radius: outline.iter().map(|corner| corner.length()).fold(0.0, f64::max),
             outline,
             way: Twist::ZERO,
             in_flight: VecDeque::new(),
             in_force: None,
             drive: robot.drive,
+            min_turn_radius: robot.min_turn_radius,
             acceleration: real.acceleration.unwrap_or(f64::INFINITY),
             braking: real.braking.unwrap_or(robot.braking),
             holds_curvature: real.holds_curvature.unwrap_or(robot.holds_curvature),
@@ -106,7 +113,28 @@ impl Base {
             Drive::Ackermann if twist.x == 0.0 => Twist::ZERO,
             Drive::Differential | Drive::Ackermann => Twist { y: 0.0, ..twist },
         };
+        let most = self.min_turn_radius.map_or(f64::INFINITY, |radius| twist.x.abs() / radius);
+        let twist = Twist { turn: twist.turn.abs().min(most).copysign(twist.turn), ..twist };
         self.in_flight.push_back((now + self.delay, twist));
+    }
+
+    /// Sets it rolling straight ahead, or with a negative speed backwards.
+    pub fn push(&mut self, speed: f64) {
+        (self.way, self.speed) = (Twist::new(speed.signum(), 0.0, 0.0), speed.abs());
+    }
+
+    /// Two opposite corners of the box around its footprint, under which its wheels are taken to be.
+    pub fn wheels(&self) -> [DVec2; 2] {
+        let corners = || self.outline.iter().copied();
+        [corners().fold(DVec2::MAX, DVec2::min), corners().fold(DVec2::MIN, DVec2::max)]
+    }
+
+    /// Where its corners would be after so much more travel along its present arc.
+    pub fn corners_after(&self, travel: f64, corners: &mut Vec<DVec2>) {
+        let mut place = self.place;
+        place.follow(self.way * travel);
+        corners.clear();
+        corners.extend(self.outline.iter().map(|&corner| place.apply(corner)));
     }
 
     /// Takes one step towards `until`, and says whether it moved.
@@ -131,6 +159,10 @@ impl Base {
         let speed = if needed <= span { target } else { self.speed + change * span / needed };
         let travel = speed * span + (self.speed - speed) * needed.min(span) / 2.0;
         self.place.follow(self.way * travel);
+        for (corner, &own) in self.corners.iter_mut().zip(&self.outline) {
+            *corner = self.place.apply(own);
+        }
+        self.travel += travel;
         self.distance += self.way.speed() * travel;
         (self.time, self.speed) = (end, speed);
         true

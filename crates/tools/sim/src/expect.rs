@@ -1,23 +1,41 @@
 //! Compares a run with what its scenario expects.
 
-use safety_suite::{Stop, Summary};
+use safety_suite::Stop;
 use safety_wire::StopKind;
 
-use crate::Truth;
+use crate::Outcome;
 use crate::scenario::{Bounds, Expect, ExpectedStop};
 
+/// A key, its bounds, and how a run's value is found.
+type Figure = (&'static str, Option<Bounds>, fn(&Outcome) -> f64);
+
 impl Expect {
+    pub(crate) fn figures(&self) -> [Figure; 14] {
+        [
+            ("least_gap", self.least_gap, |run| run.truth.least_gap_m.unwrap_or(f64::INFINITY)),
+            ("path_gap", self.path_gap, |run| run.truth.path_gap_m.unwrap_or(f64::INFINITY)),
+            ("side_gap", self.side_gap, |run| run.truth.side_gap_m.unwrap_or(f64::INFINITY)),
+            ("contact_speed", self.contact_speed, |run| run.truth.contact_speed.unwrap_or(0.0)),
+            ("brushed", self.brushed, |run| run.truth.brushed_s),
+            ("distance", self.distance, |run| run.truth.distance_m),
+            ("top_speed", self.top_speed, |run| run.truth.top_speed),
+            ("speed_share", self.speed_share, Outcome::speed_share),
+            ("tilt", self.tilt, |run| run.truth.tilt),
+            ("reversals", self.reversals, |run| run.truth.reversals.into()),
+            ("restarts", self.restarts, |run| run.truth.restarts.into()),
+            ("slow", self.slow, |run| run.summary.slow_s),
+            ("end_x", self.end_x, |run| end(run)[0]),
+            ("end_y", self.end_y, |run| end(run)[1]),
+        ]
+    }
+
     /// What went otherwise, a line each.
-    pub(crate) fn failures(&self, summary: &Summary, truth: &Truth) -> Vec<String> {
-        let contact = truth.contact_s.map(|at| format!("the robot hit something at {at:.2} s"));
-        let figures = [
-            ("least_gap", self.least_gap, truth.least_gap_m.unwrap_or(f64::INFINITY)),
-            ("distance", self.distance, truth.distance_m),
-            ("top_speed", self.top_speed, truth.top_speed),
-            ("slow", self.slow, summary.slow_s),
-        ];
-        let figures = figures.into_iter().filter_map(|(key, bounds, value)| {
-            Some(format!("expect.{key} {}", outside(bounds, value)?))
+    pub(crate) fn failures(&self, outcome: &Outcome) -> Vec<String> {
+        let Outcome { summary, truth, .. } = outcome;
+        let contact = truth.contact_s.filter(|_| self.contact_speed.is_none());
+        let contact = contact.map(|at| format!("the robot hit something at {at:.2} s"));
+        let figures = self.figures().into_iter().filter_map(|(key, bounds, value)| {
+            Some(format!("expect.{key} {}", outside(bounds, value(outcome))?))
         });
         let mut failures: Vec<String> = contact.into_iter().chain(figures).collect();
 
@@ -56,6 +74,10 @@ impl ExpectedStop {
         .into_iter()
         .filter_map(|(key, how)| Some(format!("{key} {}", how?)))
     }
+}
+
+fn end(run: &Outcome) -> [f64; 2] {
+    run.samples.last().map_or([0.0; 2], |sample| sample.position)
 }
 
 fn outside(bounds: Option<Bounds>, value: f64) -> Option<String> {

@@ -3,8 +3,12 @@
 //! a mistake there is not repeated here.
 
 mod base;
+pub mod campaign;
 pub mod demo;
+mod driver;
 mod expect;
+mod ground;
+mod network;
 mod oracle;
 mod record;
 pub mod report;
@@ -14,6 +18,7 @@ mod scene;
 mod sensors;
 mod simulator;
 mod solid;
+mod trail;
 mod world;
 
 pub use crate::oracle::Truth;

@@ -1,13 +1,15 @@
 //! The closed loop. The simulator feeds the runner just as a bag does, so a recording of a run
 //! replays to the same verdicts.
 
+use fastrand::Rng;
 use safety_base::{Core, Now, Outbox, Rejected, Stamp};
 use safety_suite::{NODES, Published, Runner, Start, Summary, Timeline, absolute, wire};
 use safety_wire::{Message, Mode, Transforms};
 
+use crate::base::Base;
 use crate::scenario::{FaultKind, Moment, Story};
 use crate::simulator::Simulator;
-use crate::{Scenario, Truth};
+use crate::{Scenario, Truth, network};
 
 /// Every run starts at the first second of 2026, since some tools take a stamp of zero as unset.
 const START: Stamp = Stamp(1_767_225_600_000_000_000);
@@ -56,7 +58,10 @@ pub struct Traffic<'a> {
 pub fn run(scenario: &Scenario, observe: impl FnMut(Traffic<'_>)) -> Outcome {
     let (story, now) = (&scenario.story, Now::at(START));
     let mut simulator = Simulator::new(scenario, now.mono);
-    let runner = Runner::new(wire(&scenario.config, &Start { now, ..Start::default() }), START);
+    let mut seeds = Rng::with_seed(story.seed.rotate_left(32));
+    let nodes = wire(&scenario.config, &Start { now, ..Start::default() }).into_iter();
+    let nodes = nodes.map(|node| network::connect(node, story.network, seeds.fork()));
+    let runner = Runner::new(nodes.collect(), START);
     let route = |topic: &str, type_name| {
         let topic = absolute(topic);
         Route { is_input: runner.expects(&topic).is_some(), topic, type_name }
@@ -82,33 +87,54 @@ pub fn run(scenario: &Scenario, observe: impl FnMut(Traffic<'_>)) -> Outcome {
             (suite.observe)(Traffic { message, delivery: None });
         });
         let moment = story.moment(now.ros - START);
-        disturb(story, before.replace(moment), moment, &mut suite.runner);
+        simulator.advance(now.mono);
+        disturb(story, before.replace(moment), moment, &mut suite.runner, &mut simulator.base);
         simulator.handle_tick(now, &mut suite);
         if now.ros == sample_due {
             samples.push(Sample {
                 time: now.ros - START,
                 mode: timeline.state().mode,
-                asked: story.command(moment).speed(),
+                asked: simulator.driver.asked.speed(),
                 speed: simulator.base.twist(0.0).speed(),
                 position: simulator.base.place.position.into(),
             });
         }
     }
     let (summary, truth) = (timeline.summary(end), simulator.oracle.truth);
-    Outcome { failures: story.expect.failures(&summary, &truth), summary, truth, samples }
+    let mut outcome = Outcome { failures: Vec::new(), summary, truth, samples };
+    outcome.failures = story.expect.failures(&outcome);
+    outcome
 }
 
-/// Applies the faults that act on the suite itself, between two moments.
-fn disturb(story: &Story, before: Option<Moment>, now: Moment, runner: &mut Runner) {
+impl Outcome {
+    /// The distance driven as a share of the distance asked for, once the suite has started.
+    pub fn speed_share(&self) -> f64 {
+        let started = || self.samples.iter().skip_while(|sample| sample.mode == Mode::Starting);
+        let asked: f64 = started().map(|sample| sample.asked).sum();
+        if asked > 0.0 { started().map(|sample| sample.speed).sum::<f64>() / asked } else { 0.0 }
+    }
+}
+
+/// Applies the faults that act on the suite itself and on the base, between two moments.
+fn disturb(
+    story: &Story,
+    before: Option<Moment>,
+    now: Moment,
+    runner: &mut Runner,
+    base: &mut Base,
+) {
     for node in NODES {
         let suffers = |kind| story.suffers(node, kind, now);
         runner.freeze(node, suffers(FaultKind::Dead) || suffers(FaultKind::Frozen));
     }
     let done = before.filter(|before| before.round == now.round).map_or(-1.0, |before| before.time);
-    let is_due = |from| done < from && from <= now.time;
-    if story.faults.iter().any(|fault| fault.kind == FaultKind::Reset && is_due(fault.from)) {
-        // A refusal shows as a latch that goes on.
-        let _ = runner.reset();
+    for fault in story.faults.iter().filter(|fault| done < fault.from && fault.from <= now.time) {
+        match fault.kind {
+            // A refusal shows as a latch that goes on.
+            FaultKind::Reset => _ = runner.reset(),
+            FaultKind::Pushed => base.push(fault.speed.unwrap_or(0.0)),
+            _ => {}
+        }
     }
 }
 

@@ -1,96 +1,88 @@
-//! The world from one point, for the rays of lidars and cameras alike. Solids are sorted by bearing,
-//! so a ray tries only the few that lie its way.
+//! The world's things from one place, for the rays of lidars and cameras alike. They are sorted by
+//! bearing, so a ray tries only the few that lie its way.
 
-use std::f64::consts::{PI, TAU};
-
+use fastrand::Rng;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use crate::base::Place;
-use crate::solid::Solid;
+use crate::solid::{Solid, Stuff};
 use crate::world::World;
 
 const SECTORS: usize = 256;
 
-/// A direction in the robot's frame.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Ray {
-    direction: DVec3,
-    /// In sectors.
-    bearing: f64,
-}
-
-/// Where a ray ends.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Hit {
-    pub distance: f64,
-    /// The point, in a frame that moves with the surface, so that a texture stays on it.
-    pub spot: DVec3,
-    /// On the ground, the sine of the angle at which the ray meets it.
-    pub grazing: Option<f64>,
-}
-
 #[derive(Debug, Default)]
 pub(crate) struct Scene {
-    origin: DVec3,
-    facing: DVec2,
-    /// In sectors, and so large that adding a ray's bearing never gives less than zero.
-    heading: f64,
-    range: f64,
-    sectors: Vec<Vec<Solid>>,
+    solids: Vec<Solid>,
+    /// In each, the least distance and the index of each solid, the nearest first.
+    sectors: Vec<Vec<(f64, usize)>>,
 }
 
-fn in_sectors(angle: f64) -> f64 {
-    angle * (SECTORS as f64 / TAU)
+/// Sectors go round a square and not a circle, which needs no arc tangent.
+#[inline]
+fn sector(way: DVec2) -> usize {
+    let quarter = way.y / (way.x.abs() + way.y.abs() + f64::MIN_POSITIVE);
+    let quarters = if way.x >= 0.0 { 1.0 + quarter } else { 3.0 - quarter };
+    (quarters * (SECTORS / 4) as f64) as usize % SECTORS
 }
 
-impl Ray {
-    /// `direction` has unit length.
-    pub fn new(direction: DVec3) -> Self {
-        Self { direction, bearing: in_sectors(direction.xy().to_angle()) }
-    }
+/// How far a beam gets into something that stops it after `mean` metres on average.
+#[inline]
+pub(crate) fn free_path(rng: &mut Rng, mean: f64) -> f64 {
+    -mean * f64::from((1.0 - rng.f32()).ln())
 }
 
 impl Scene {
-    /// Looks out from `eye`, whose x and y are in the robot's frame and z is above the ground.
-    pub fn look(&mut self, world: &World, robot: Place, eye: DVec3, range: f64) {
-        let origin = robot.apply(eye.xy());
-        (self.origin, self.facing, self.range) = (origin.extend(eye.z), robot.facing, range);
-        self.heading = in_sectors(robot.facing.to_angle() + 2.0 * TAU);
+    /// Prepares for rays that start within `blur` of `eye`, in the last `lasts` seconds.
+    pub fn look(&mut self, world: &World, eye: DVec2, range: f64, blur: f64, lasts: f64) {
+        self.solids.clear();
+        world.near(eye, range + blur, |solid| self.solids.push(solid));
+        let radius = |solid: &Solid| solid.radius() + blur + solid.velocity.length() * lasts + 1e-9;
+        let nearest = |solid: &Solid| solid.centre.distance(eye) - radius(solid);
+        self.solids.sort_by(|a, b| nearest(a).total_cmp(&nearest(b)));
         self.sectors.resize_with(SECTORS, Vec::new);
         self.sectors.iter_mut().for_each(Vec::clear);
-        world.near(origin, range, |solid| {
-            let offset = solid.centre - origin;
-            let sine = solid.radius() / offset.length();
-            let spread = if sine < 1.0 { sine.asin() + 1e-9 } else { PI };
-            let [first, last] = [-spread, spread]
-                .map(|side| in_sectors(offset.to_angle() + side + 2.0 * TAU) as usize);
-            for sector in (first..=last).take(SECTORS) {
-                self.sectors[sector % SECTORS].push(solid);
-            }
-        });
+        for (index, solid) in self.solids.iter().enumerate() {
+            let offset = solid.centre - eye;
+            let sine = radius(solid) / offset.length();
+            let (first, count) = if sine < 1.0 {
+                let cosine = (1.0 - sine * sine).sqrt();
+                let [first, last] =
+                    [-sine, sine].map(|sine| sector(DVec2::new(cosine, sine).rotate(offset)));
+                (first, (last + SECTORS - first) % SECTORS + 1)
+            } else {
+                (0, SECTORS)
+            };
+            let entry = (nearest(solid), index);
+            (first..first + count).for_each(|sector| self.sectors[sector % SECTORS].push(entry));
+        }
     }
 
-    /// The first surface within range.
+    /// The first thing that a ray met `ago` seconds ago, and how far away, if less than `within`.
     #[inline]
-    pub fn cast(&self, ray: &Ray) -> Option<Hit> {
-        let direction = self.facing.rotate(ray.direction.xy()).extend(ray.direction.z);
-        let mut distance = self.ground(direction);
-        let mut centre = None;
-        for solid in &self.sectors[(self.heading + ray.bearing) as usize % SECTORS] {
-            if let Some(nearer) = solid.hit(self.origin, direction).filter(|&d| d < distance) {
-                (distance, centre) = (nearer, Some(solid.centre));
+    pub fn cast(
+        &self,
+        [origin, direction]: [DVec3; 2],
+        ago: f64,
+        mut within: f64,
+        rng: &mut Rng,
+    ) -> Option<(f64, &Solid)> {
+        if self.solids.is_empty() {
+            return None;
+        }
+        let mut first = None;
+        for &(nearest, index) in &self.sectors[sector(direction.xy())] {
+            if nearest >= within {
+                break;
+            }
+            let solid = &self.solids[index];
+            let origin = origin + (solid.velocity * ago).extend(0.0);
+            let Some((mut enter, leave)) = solid.pierce(origin, direction) else { continue };
+            if let Stuff::Dust { depth } = solid.stuff {
+                enter += free_path(rng, depth);
+            }
+            if enter <= leave && enter < within {
+                (first, within) = (Some((enter, solid)), enter);
             }
         }
-        (distance <= self.range).then(|| Hit {
-            distance,
-            spot: self.origin + direction * distance - centre.unwrap_or_default().extend(0.0),
-            grazing: centre.is_none().then_some(-direction.z),
-        })
-    }
-
-    /// How far a ray goes before it meets the ground, which is level.
-    #[inline]
-    fn ground(&self, direction: DVec3) -> f64 {
-        if direction.z < -1e-9 { self.origin.z.max(0.0) / -direction.z } else { f64::INFINITY }
+        first
     }
 }

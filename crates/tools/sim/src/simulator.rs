@@ -1,25 +1,26 @@
 //! The robot as a core: it takes the suite's output command, and publishes its sensors, the driver's
-//! command and the emergency stop, each on its own schedule.
+//! command and profile, and the emergency stop, each on its own schedule.
 
 use std::collections::VecDeque;
 
 use fastrand::Rng;
+use glam::{DAffine3, DVec3};
 use safety_base::{Core, Mono, Now, Outbox, Rejected};
-use safety_suite::config::LidarKind;
 use safety_suite::{Delivery, Input, Output};
-use safety_wire::{
-    Bool, Cloud, Command, Header, Image, Message, Odometry, Scan, Transform, Transforms,
-};
+use safety_wire::{Bool, Command, Header, Image, Message, Odometry, Text, Transform, Transforms};
 
 use crate::base::Base;
+use crate::driver::Driver;
 use crate::oracle::Oracle;
 use crate::scenario::{COMMAND, ESTOP, FaultKind, Moment, ODOMETRY, Scenario, Story};
 use crate::scene::Scene;
 use crate::sensors::{Eye, Lidar, Odometer, Sensor, Surroundings, Window};
+use crate::trail::Trail;
 use crate::world::World;
 
 /// Messages a second from the driver, and from an emergency stop with no configured rate.
 const RATE: f64 = 20.0;
+const PROFILE_RATE: f64 = 10.0;
 /// The usual latencies, in seconds.
 const ODOMETRY_LATENCY: f64 = 0.01;
 const CAMERA_LATENCY: f64 = 0.03;
@@ -28,6 +29,7 @@ const LIDAR_LATENCY: f64 = 0.05;
 pub(crate) struct Simulator {
     pub base: Base,
     pub oracle: Oracle,
+    pub driver: Driver,
     /// The command that it obeys.
     pub input: Input,
     /// One for each source.
@@ -38,6 +40,11 @@ pub(crate) struct Simulator {
     takes_stamped: bool,
     start: Mono,
     world: World,
+    trail: Trail,
+    /// The height of level ground in the robot's frame.
+    ground: f64,
+    /// Decides which commands are lost, and whether the last one was.
+    losses: (Rng, bool),
     scene: Scene,
     spare: Vec<Vec<u8>>,
 }
@@ -58,6 +65,7 @@ struct Source {
 
 enum Device {
     Driver { stamped: bool },
+    Profile,
     Estop,
     Sensor(Box<dyn Sensor>),
 }
@@ -93,8 +101,8 @@ impl Simulator {
         }
         for (name, lidar) in &config.lidars {
             let device = Device::Sensor(Box::new(Lidar::new(name, lidar, &real(name), robot)));
-            let type_name = if lidar.kind == LidarKind::Cloud { Cloud::TYPE } else { Scan::TYPE };
-            add(name, output(&lidar.topic, type_name), device, lidar.rate, LIDAR_LATENCY);
+            let output = output(&lidar.topic, lidar.kind.type_name());
+            add(name, output, device, lidar.rate, LIDAR_LATENCY);
         }
         for (name, camera) in &config.cameras {
             let topics = [&camera.left].into_iter().chain(&camera.right);
@@ -110,11 +118,19 @@ impl Simulator {
                 output(config.estop.topic.as_deref().unwrap_or("safety/estop"), Bool::TYPE);
             add(ESTOP, output, Device::Estop, config.estop.rate.unwrap_or(RATE), 0.0);
         }
+        if story.driver.iter().any(|order| order.profile.is_some()) {
+            add(COMMAND, output("safety/profile", Text::TYPE), Device::Profile, PROFILE_RATE, 0.0);
+        }
 
         let takes_stamped = command.output.stamped;
+        let (base, world) = (Base::new(robot, &story.base, start), World::new(story));
         Self {
-            base: Base::new(robot, &story.base, start),
-            oracle: Oracle::default(),
+            trail: Trail::new(start, body(&base, &world, robot.ground)),
+            ground: robot.ground,
+            losses: (seeds.fork(), false),
+            base,
+            oracle: Oracle::new(robot.height - robot.ground),
+            driver: Driver::default(),
             input: Input::new(
                 &command.output.topic,
                 Command::type_name(takes_stamped),
@@ -126,7 +142,7 @@ impl Simulator {
             frame: robot.frame.clone(),
             takes_stamped,
             start,
-            world: World::new(&story.world),
+            world,
             scene: Scene::default(),
             spare: Vec::new(),
         }
@@ -147,11 +163,15 @@ impl Simulator {
     /// Moves the robot and the world on to `now`.
     pub fn advance(&mut self, now: Mono) {
         while self.base.time < now {
-            let moved = self.base.step(now);
-            let elapsed = self.base.time - self.start;
-            self.world.advance(self.story.moment(elapsed), self.base.place);
+            let (before, moved) = (self.base.time, self.base.step(now));
+            let (base, elapsed) = (&self.base, self.base.time - self.start);
+            self.world.advance(self.story.moment(elapsed), base.place, &base.corners);
+            let pose = if moved { body(base, &self.world, self.ground) } else { self.trail.now() };
+            self.trail.add(base.time, pose);
             if moved {
-                self.oracle.watch(&self.base, &self.world, elapsed);
+                self.oracle.watch(base, &self.world, elapsed, base.time - before);
+                let tilt = &mut self.oracle.truth.tilt;
+                *tilt = tilt.max(pose.matrix3.z_axis.z.min(1.0).acos());
             }
         }
     }
@@ -168,7 +188,15 @@ impl Simulator {
         match device {
             Device::Driver { stamped } => {
                 let header = stamped.then_some(Header { stamp: now.ros, frame: &self.frame });
-                Command { header, twist: self.story.command(moment) }.encode(&mut bytes);
+                let twist = self.driver.command(&self.story, moment, self.base.place, rng);
+                Command { header, twist }.encode(&mut bytes);
+            }
+            Device::Profile => {
+                let order = self.story.order(moment);
+                let Some(name) = order.and_then(|(_, order)| order.profile.as_deref()) else {
+                    return self.spare.push(bytes);
+                };
+                Text(name).encode(&mut bytes);
             }
             Device::Estop => {
                 Bool(suffers(FaultKind::Pressed)).encode(&mut bytes);
@@ -181,7 +209,11 @@ impl Simulator {
                         (false, false) => Window::Clear,
                     };
                     let (base, world, scene) = (&self.base, &self.world, &mut self.scene);
-                    sensor.measure(Surroundings { base, world, scene }, window, rng);
+                    sensor.measure(
+                        Surroundings { base, trail: &self.trail, world, scene },
+                        window,
+                        rng,
+                    );
                     *has_measured = true;
                 }
                 sensor.encode(now.ros, &mut bytes);
@@ -189,6 +221,11 @@ impl Simulator {
         }
         on_the_way.push_back((now.mono + *latency, bytes));
     }
+}
+
+/// From the robot's frame to the world's.
+fn body(base: &Base, world: &World, ground: f64) -> DAffine3 {
+    world.ground.stance(base.place, base.wheels()) * DAffine3::from_translation(DVec3::Z * -ground)
 }
 
 impl Core for Simulator {
@@ -204,7 +241,11 @@ impl Core for Simulator {
         _out: &mut dyn Outbox<usize>,
     ) -> Result<(), Rejected> {
         let command = Command::decode(bytes, self.takes_stamped)?;
-        self.base.command(command.twist, now.mono);
+        let (rng, lost) = &mut self.losses;
+        *lost = !*lost && rng.f64() < self.story.network.output_loss;
+        if !*lost {
+            self.base.command(command.twist, now.mono);
+        }
         Ok(())
     }
 

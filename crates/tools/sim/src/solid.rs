@@ -2,12 +2,27 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-/// A cylinder or a box that stands on the ground.
+/// An upright cylinder or box.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Solid {
     pub centre: DVec2,
     pub shape: Shape,
-    pub height: f64,
+    /// The ground's height under its centre, and its underside and top above that.
+    pub floor: f64,
+    pub span: [f64; 2],
+    pub velocity: DVec2,
+    pub stuff: Stuff,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Stuff {
+    Hard,
+    /// It stops a beam, and the robot may brush it.
+    Leaf,
+    /// It stops a beam after this many metres on average.
+    Dust {
+        depth: f64,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +32,37 @@ pub(crate) enum Shape {
 }
 
 impl Solid {
+    /// A hard one at rest on level ground, a metre high.
+    pub fn new(centre: DVec2, shape: Shape) -> Self {
+        let (span, velocity) = ([0.0, 1.0], DVec2::ZERO);
+        Self { centre, shape, floor: 0.0, span, velocity, stuff: Stuff::Hard }
+    }
+
+    /// The same as a box along a line.
+    pub fn between(start: DVec2, end: DVec2, width: f64) -> Self {
+        let half = DVec2::new(start.distance(end), width) / 2.0;
+        let axis = (end - start).normalize_or(DVec2::X);
+        Self::new(start.midpoint(end), Shape::Square { axis, half })
+    }
+
+    /// Whether it is over or under a point.
+    #[inline]
+    pub fn covers(&self, point: DVec2) -> bool {
+        self.distance(point) == 0.0
+    }
+
+    #[inline]
+    fn distance(&self, point: DVec2) -> f64 {
+        let offset = point - self.centre;
+        match self.shape {
+            Shape::Round { radius } => (offset.length() - radius).max(0.0),
+            Shape::Square { axis, half } => {
+                let local = DVec2::new(axis.dot(offset), axis.perp_dot(offset));
+                (local.abs() - half).max(DVec2::ZERO).length()
+            }
+        }
+    }
+
     /// The radius of a circle about its centre that holds it.
     pub fn radius(&self) -> f64 {
         match self.shape {
@@ -25,10 +71,20 @@ impl Solid {
         }
     }
 
-    /// The first multiple of `direction` from `origin` that is in it; 0 from inside.
+    /// The multiples of `direction` from `origin` at which a ray enters and leaves it.
     #[inline]
-    pub fn hit(&self, origin: DVec3, direction: DVec3) -> Option<f64> {
-        let (from, along) = (origin.xy() - self.centre, direction.xy());
+    pub fn pierce(&self, origin: DVec3, direction: DVec3) -> Option<(f64, f64)> {
+        let (enter, leave) = self.cross(origin.xy(), direction.xy())?;
+        // What stands on the ground reaches into it, so that a slope opens no gap under it.
+        let [low, high] = self.span.map(|height| if height == 0.0 { -1e3 } else { height });
+        let z = slab(origin.z - self.floor - low.midpoint(high), direction.z, (high - low) / 2.0);
+        Some((enter.max(z.0), leave.min(z.1))).filter(|(enter, leave)| enter <= leave)
+    }
+
+    /// The same as seen from above.
+    #[inline]
+    fn cross(&self, origin: DVec2, along: DVec2) -> Option<(f64, f64)> {
+        let from = origin - self.centre;
         let (enter, leave) = match self.shape {
             Shape::Round { radius } => {
                 let (square, miss) = (along.length_squared(), from.perp_dot(along));
@@ -45,9 +101,7 @@ impl Solid {
                 (x.0.max(y.0), x.1.min(y.1))
             }
         };
-        let z = slab(origin.z - self.height / 2.0, direction.z, self.height / 2.0);
-        let enter = enter.max(z.0).max(0.0);
-        (enter <= leave.min(z.1)).then_some(enter)
+        Some((enter.max(0.0), leave)).filter(|(enter, leave)| enter <= leave)
     }
 
     /// The distance over the ground to a polygon; 0 where they overlap.
@@ -58,15 +112,14 @@ impl Solid {
         let to_edge = |(a, b): (DVec2, DVec2)| match self.shape {
             Shape::Round { radius } => (distance(self.centre, a, b) - radius).max(0.0),
             Shape::Square { axis, half } => {
-                if self.hit(a.extend(0.0), (b - a).extend(0.0)).is_some_and(|share| share <= 1.0) {
+                if self.cross(a, b - a).is_some_and(|(share, _)| share <= 1.0) {
                     return 0.0;
                 }
                 // Where they do not cross, the nearest pair of points has a corner of one of them.
                 let corners =
                     [half, -half, DVec2::new(half.x, -half.y), DVec2::new(-half.x, half.y)]
                         .map(|corner| distance(self.centre + axis.rotate(corner), a, b));
-                let local = DVec2::new(axis.x, -axis.y).rotate(a - self.centre);
-                corners.into_iter().fold((local.abs() - half).max(DVec2::ZERO).length(), f64::min)
+                corners.into_iter().fold(self.distance(a), f64::min)
             }
         };
         edges(outline).map(to_edge).fold(f64::INFINITY, f64::min)
@@ -116,7 +169,7 @@ mod tests {
     const BODY: [DVec2; 4] = [dvec2(1., 1.), dvec2(-1., 1.), dvec2(-1., -1.), dvec2(1., -1.)];
 
     fn post(x: f64, y: f64) -> Solid {
-        Solid { centre: dvec2(x, y), shape: Shape::Round { radius: 0.5 }, height: 1.0 }
+        Solid::new(dvec2(x, y), Shape::Round { radius: 0.5 })
     }
 
     fn block(x: f64, yaw: f64, half: DVec2) -> Solid {
@@ -143,11 +196,12 @@ mod tests {
     #[test]
     fn rays_meet_sides_and_tops_and_pass_over() {
         for solid in [post(3.0, 0.0), block(3.0, 0.0, dvec2(0.5, 0.5))] {
-            assert_eq!(solid.hit(dvec3(0.0, 0.0, 0.5), DVec3::X), Some(2.5));
-            assert_eq!(solid.hit(dvec3(0.0, 0.0, 4.0), dvec3(1.0, 0.0, -1.0)), Some(3.0));
-            assert_eq!(solid.hit(dvec3(0.0, 0.0, 1.5), DVec3::X), None);
-            assert_eq!(solid.hit(dvec3(0.0, 0.6, 0.5), DVec3::X), None);
-            assert_eq!(solid.hit(dvec3(0.0, 0.0, 0.5), -DVec3::X), None);
+            let hit = |origin, way| solid.pierce(origin, way).map(|(enter, _)| enter);
+            assert_eq!(hit(dvec3(0.0, 0.0, 0.5), DVec3::X), Some(2.5));
+            assert_eq!(hit(dvec3(0.0, 0.0, 4.0), dvec3(1.0, 0.0, -1.0)), Some(3.0));
+            assert_eq!(hit(dvec3(0.0, 0.0, 1.5), DVec3::X), None);
+            assert_eq!(hit(dvec3(0.0, 0.6, 0.5), DVec3::X), None);
+            assert_eq!(hit(dvec3(0.0, 0.0, 0.5), -DVec3::X), None);
         }
     }
 }

@@ -31,10 +31,10 @@ pub fn events(scenario: &Scenario, outcome: &Outcome) -> Vec<Event> {
             add(thing.until, format!("{name} is gone"));
         }
     }
-    for Fault { source, kind, from, until } in &scenario.story.faults {
+    for Fault { source, kind, from, until, .. } in &scenario.story.faults {
         let name = describe(scenario, source);
         add(*from, format!("{name} is {}", format!("{kind:?}").to_lowercase()));
-        if *kind != FaultKind::Reset {
+        if !matches!(kind, FaultKind::Reset | FaultKind::Pushed) {
             add(*until, format!("{name} is back to normal"));
         }
     }

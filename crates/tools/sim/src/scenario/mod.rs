@@ -1,19 +1,21 @@
 //! A scenario: a configuration, and what happens to the robot. docs/simulator.md describes the file.
 
+mod land;
 mod schema;
 mod validate;
 
 use std::path::Path;
 
-use safety_base::Twist;
 use safety_suite::config::{self, Problems};
 use safety_suite::{Config, ConfigError};
 
+pub use self::land::*;
 pub use self::schema::*;
 
 /// The sources that have no name in the configuration.
 pub(crate) const ODOMETRY: &str = "odometry";
 pub(crate) const COMMAND: &str = "command";
+pub(crate) const BASE: &str = "base";
 pub(crate) const ESTOP: &str = "estop";
 
 /// A story that has been checked against its configuration.
@@ -67,10 +69,9 @@ impl Story {
         }
     }
 
-    /// What the driver asks for.
-    pub(crate) fn command(&self, at: Moment) -> Twist {
-        let order = self.driver.iter().rfind(|order| order.from <= at.time);
-        order.map_or(Twist::ZERO, |order| Twist::new(order.forward, order.left, order.turn))
+    /// The driver's order, and its place among them.
+    pub(crate) fn order(&self, at: Moment) -> Option<(usize, &Order)> {
+        self.driver.iter().enumerate().rfind(|(_, order)| order.from <= at.time)
     }
 
     /// Whether a source has a fault of this kind.

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use safety_suite::config::{Mount, blank_is_default};
 use serde::Deserialize;
 
+use super::land::{Grass, Leaves, Rain, Relief};
+
 /// The whole file.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -25,6 +27,16 @@ pub struct Story {
     /// What the configuration does not say about a sensor, by its name.
     #[serde(default, deserialize_with = "blank_is_default")]
     pub sensors: BTreeMap<String, Sensor>,
+    /// How messages are lost and delayed.
+    #[serde(default, deserialize_with = "blank_is_default")]
+    pub network: Network,
+    /// The ground's shape; level by default.
+    #[serde(default, deserialize_with = "blank_is_default")]
+    pub ground: Vec<Relief>,
+    /// What grows on it.
+    pub grass: Option<Grass>,
+    /// What falls on it.
+    pub rain: Option<Rain>,
     /// What stands on the ground.
     #[serde(default, deserialize_with = "blank_is_default")]
     pub world: Vec<Thing>,
@@ -56,6 +68,18 @@ pub struct Base {
     pub command_timeout: Option<f64>,
 }
 
+/// What becomes of messages.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Network {
+    /// The chance that a message to one of the suite's nodes is lost.
+    pub loss: f64,
+    /// The most by which one is delayed.
+    pub delay: f64,
+    /// The chance that a command to the base is lost, unless the one before it was.
+    pub output_loss: f64,
+}
+
 /// A real sensor.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -76,6 +100,10 @@ pub struct Sensor {
     pub rows: Option<u32>,
     /// How far it sees.
     pub range: Option<f64>,
+    /// The angles of a cloud's lowest and highest ring above level.
+    pub elevation: Option<[f64; 2]>,
+    /// How long a lidar's sweep takes.
+    pub sweep: Option<f64>,
 }
 
 /// Something upright on the ground, with exactly one shape.
@@ -96,6 +124,13 @@ pub struct Thing {
     /// Its top above the ground.
     #[serde(default = "one")]
     pub height: f64,
+    /// Its underside above the ground, for an overhang.
+    #[serde(default)]
+    pub underside: f64,
+    /// Makes it a cloud of dust, into which a beam gets this far on average.
+    pub dust: Option<f64>,
+    /// It stops moving for good once it is this near to the robot.
+    pub halts_at: Option<f64>,
     /// When it appears.
     #[serde(default)]
     pub from: f64,
@@ -155,6 +190,8 @@ pub struct Row {
     pub count: Option<u32>,
     /// A plant's radius.
     pub radius: f64,
+    /// What stands out from each, and may be brushed.
+    pub leaves: Option<Leaves>,
 }
 
 /// A span of steady motion.
@@ -172,7 +209,7 @@ pub struct Move {
 }
 
 /// A command that the driver repeats until the next.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Order {
     /// When it starts.
@@ -183,13 +220,19 @@ pub struct Order {
     pub left: f64,
     /// The counter-clockwise rate of turn.
     pub turn: f64,
+    /// A route to steer along at the speed `forward`, and to stop at the end of.
+    pub follow: Vec<[f64; 2]>,
+    /// The largest random error in each command's rate of turn.
+    pub noise: f64,
+    /// The profile to name meanwhile.
+    pub profile: Option<String>,
 }
 
 /// Something that goes wrong for a while.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Fault {
-    /// A sensor's name, `odometry`, `command`, `estop`, or one of the suite's nodes.
+    /// A sensor's name, `odometry`, `command`, `estop`, `base`, or one of the suite's nodes.
     pub source: String,
     /// What happens to it.
     pub kind: FaultKind,
@@ -198,6 +241,8 @@ pub struct Fault {
     /// When it ends.
     #[serde(default = "never")]
     pub until: f64,
+    /// The forward speed that a push gives.
+    pub speed: Option<f64>,
 }
 
 /// What happens to a source.
@@ -216,9 +261,11 @@ pub enum FaultKind {
     Pressed,
     /// Someone asks once for the latch to be reset.
     Reset,
+    /// The base is set rolling.
+    Pushed,
 }
 
-/// What a run must come to. Contact always fails it.
+/// What a run must come to. Contact fails it, unless it has a `contact_speed`.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Expect {
@@ -226,6 +273,26 @@ pub struct Expect {
     pub stops: Option<Vec<ExpectedStop>>,
     /// The least gap to any thing while the robot moves.
     pub least_gap: Option<Bounds>,
+    /// The least travel along its arc to any thing: the margin.
+    pub path_gap: Option<Bounds>,
+    /// The least gap to a thing that it was nearing: the side margin.
+    pub side_gap: Option<Bounds>,
+    /// The highest speed at which it came into touch with a thing; 0 if it never did.
+    pub contact_speed: Option<Bounds>,
+    /// The time for which it moved in touch with leaves.
+    pub brushed: Option<Bounds>,
+    /// The distance driven over the distance asked for.
+    pub speed_share: Option<Bounds>,
+    /// The most that it leaned.
+    pub tilt: Option<Bounds>,
+    /// How often it sped up again after slowing.
+    pub reversals: Option<Bounds>,
+    /// How often it set off again from rest.
+    pub restarts: Option<Bounds>,
+    /// Where it ends along x.
+    pub end_x: Option<Bounds>,
+    /// And along y.
+    pub end_y: Option<Bounds>,
     /// The distance driven.
     pub distance: Option<Bounds>,
     /// The highest speed.
@@ -257,7 +324,7 @@ pub struct ExpectedStop {
 #[serde(deny_unknown_fields)]
 pub struct Bounds {
     /// The least value.
-    #[serde(default)]
+    #[serde(default = "lowest")]
     pub min: f64,
     /// The greatest.
     #[serde(default = "never")]
@@ -266,6 +333,10 @@ pub struct Bounds {
 
 fn one() -> f64 {
     1.0
+}
+
+fn lowest() -> f64 {
+    f64::NEG_INFINITY
 }
 
 fn never() -> f64 {

@@ -1,14 +1,13 @@
 //! One eye of a pinhole camera. Every pixel is a ray into the world, so two eyes have true parallax.
 
 use fastrand::Rng;
-use glam::{DMat3, DQuat, DVec3};
+use glam::{DMat3, DQuat, DVec3, Vec3Swizzles};
 use safety_base::Stamp;
 use safety_suite::config::Robot;
 use safety_wire::{Header, Image, Message, Pose};
 
 use super::{Optics, Sensor, Surroundings, Window, noise, pose};
 use crate::scenario;
-use crate::scene::Hit;
 
 const SIZE: [u32; 2] = [128, 96];
 const FIELD_OF_VIEW: f64 = 1.4;
@@ -20,8 +19,20 @@ const NOISE: f64 = 2.0;
 /// The finest texture has cells of between half this many pixels and this many.
 const FINEST: f64 = 4.0;
 
+/// Where a ray ends.
+#[derive(Clone, Copy, Debug)]
+struct Hit {
+    distance: f64,
+    /// The point, in a frame that moves with the surface, so that a texture stays on it.
+    spot: DVec3,
+    /// On the ground, the sine of the angle at which the ray meets it.
+    grazing: Option<f64>,
+}
+
 pub(crate) struct Eye {
     optics: Optics,
+    /// In its own frame.
+    directions: Vec<DVec3>,
     size: [u32; 2],
     /// In pixels.
     focal_length: f64,
@@ -48,7 +59,8 @@ impl Eye {
             pose.position += pose.orientation * DVec3::X * BASELINE;
         }
         Self {
-            optics: Optics::new(frame, pose, robot, real.range.unwrap_or(RANGE), &directions),
+            optics: Optics { frame, pose, range: real.range.unwrap_or(RANGE) },
+            directions,
             size,
             focal_length,
             noise: real.noise.unwrap_or(NOISE),
@@ -59,16 +71,30 @@ impl Eye {
 
 impl Sensor for Eye {
     fn measure(&mut self, around: Surroundings<'_>, window: Window, rng: &mut Rng) {
-        let scene = self.optics.look(around);
+        let (Surroundings { trail, world, scene, .. }, range) = (around, self.optics.range);
+        let pose = trail.now() * self.optics.pose.affine();
+        let origin = pose.translation;
+        scene.look(world, origin.xy(), range, 0.0, 0.0);
+        let cast = |direction: DVec3, rng: &mut Rng| {
+            let ground = world.ground.hit(origin, direction, 0.0, range);
+            let thing = scene.cast([origin, direction], 0.0, ground, rng);
+            let (distance, centre) =
+                thing.map(|(distance, solid)| (distance, solid.centre)).unzip();
+            let distance = distance.unwrap_or(ground);
+            (distance <= range).then(|| Hit {
+                distance,
+                spot: origin + direction * distance - centre.unwrap_or_default().extend(0.0),
+                grazing: centre.is_none().then_some(direction.z.abs().max(1e-3)),
+            })
+        };
         self.pixels.clear();
-        for (row, rays) in self.optics.rays.chunks(self.size[0] as usize).enumerate() {
+        for (row, rays) in self.directions.chunks(self.size[0] as usize).enumerate() {
             let down = row as f64 / f64::from(self.size[1]);
             let sky = 215.0 - 50.0 * down;
             self.pixels.extend(rays.iter().map(|ray| {
                 let grey = match window {
-                    Window::Clear => {
-                        scene.cast(ray).map_or(sky, |hit| shade(hit, self.focal_length))
-                    }
+                    Window::Clear => cast(pose.matrix3 * *ray, rng)
+                        .map_or(sky, |hit| shade(hit, self.focal_length)),
                     Window::Covered => 60.0 - 20.0 * down,
                     Window::Blind => 253.0,
                 };

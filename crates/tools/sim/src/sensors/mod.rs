@@ -1,11 +1,11 @@
 //! The sensors that a configuration names, as sources of messages.
 
 mod camera;
+mod floor;
 mod lidar;
 mod odometry;
 
 use fastrand::Rng;
-use glam::DVec3;
 use safety_base::Stamp;
 use safety_suite::config::{Mount, Robot};
 use safety_wire::Pose;
@@ -14,12 +14,14 @@ pub(crate) use self::camera::Eye;
 pub(crate) use self::lidar::Lidar;
 pub(crate) use self::odometry::Odometer;
 use crate::base::Base;
-use crate::scene::{Ray, Scene};
+use crate::scene::Scene;
+use crate::trail::Trail;
 use crate::world::World;
 
 /// What there is to measure.
 pub(crate) struct Surroundings<'a> {
     pub base: &'a Base,
+    pub trail: &'a Trail,
     pub world: &'a World,
     /// Room for the sensor's view of the world.
     pub scene: &'a mut Scene,
@@ -37,7 +39,7 @@ pub(crate) enum Window {
 pub(crate) trait Sensor {
     fn measure(&mut self, around: Surroundings<'_>, window: Window, rng: &mut Rng);
 
-    /// Writes the last measurement as a message.
+    /// Writes the last measurement as a message, as if it had ended at `stamp`.
     fn encode(&self, stamp: Stamp, buffer: &mut Vec<u8>);
 
     /// Its frame and that frame's pose on the robot.
@@ -46,26 +48,11 @@ pub(crate) trait Sensor {
     }
 }
 
-/// The rays of a mounted sensor.
+/// A mounted sensor.
 struct Optics {
     frame: String,
     pose: Pose,
-    eye: DVec3,
     range: f64,
-    rays: Vec<Ray>,
-}
-
-impl Optics {
-    /// `directions` are in the sensor's frame.
-    fn new(frame: String, pose: Pose, robot: &Robot, range: f64, directions: &[DVec3]) -> Self {
-        let rays = directions.iter().map(|&way| Ray::new(pose.orientation * way)).collect();
-        Self { frame, pose, eye: pose.position - DVec3::Z * robot.ground, range, rays }
-    }
-
-    fn look<'a>(&self, around: Surroundings<'a>) -> &'a Scene {
-        around.scene.look(around.world, around.base.place, self.eye, self.range);
-        around.scene
-    }
 }
 
 /// A mount's pose. Without one, it is level and `above` the ground at the frame's origin.
@@ -76,6 +63,6 @@ fn pose(mount: Option<Mount>, robot: &Robot, above: f64) -> Pose {
 
 /// Evenly spread between `-most` and `most`.
 #[inline]
-fn noise(rng: &mut Rng, most: f64) -> f64 {
+pub(crate) fn noise(rng: &mut Rng, most: f64) -> f64 {
     (2.0 * rng.f64() - 1.0) * most
 }
