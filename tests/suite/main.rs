@@ -1,11 +1,21 @@
 //! The whole suite on simulated time: scripted messages in, commands and states out.
 
+mod allocation;
+mod bodies;
 mod cameras;
 mod commands;
 mod configuration;
+mod field;
 mod layers;
+mod lidar_health;
 mod links;
+mod load;
+mod memory;
+mod odometry_health;
 mod rig;
 mod sensors;
 mod space;
 mod stopping;
+mod sweeps;
+mod terrain;
+mod zones;

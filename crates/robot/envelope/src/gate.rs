@@ -79,7 +79,8 @@ pub fn step(law: &Law, before: State, now: &Inputs) -> (State, Outputs) {
     let by_seen = lawful.1.min(proposed.1) < lawful.0.min(proposed.0);
     let (lawful, proposed) = (lawful.0.min(lawful.1), proposed.0.min(proposed.1));
 
-    let rises = now.new_way || proposed >= request.min(before.ceiling + LEAST_RISE);
+    let crawls = proposed == blind;
+    let rises = now.new_way || crawls || proposed >= request.min(before.ceiling + LEAST_RISE);
     let ceiling = if rises { proposed } else { proposed.min(before.ceiling) };
     let speed = lawful.min(ceiling);
     let speed = if speed < request.min(LEAST_SPEED) { 0.0 } else { speed };

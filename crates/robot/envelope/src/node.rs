@@ -173,6 +173,9 @@ impl Core for Envelope {
         let (now, profile) = (now.mono, self.selection.current(now.mono));
         let (settings, checks) = (&self.profiles[profile], &mut self.report.checks);
         self.deadline = now + ADMISSION_PERIOD;
+        if profile != self.report.admission.profile as usize {
+            self.pilot.rest();
+        }
         checks.clear();
         self.selection.report(&self.profiles, now, checks);
         let asked = self.request.report(&settings.command, now, checks);

@@ -56,7 +56,7 @@ struct Trial {
 }
 
 impl Pilot {
-    /// Notes that there is no command.
+    /// Lets the next command start afresh.
     pub fn rest(&mut self) {
         self.way = Twist::ZERO;
     }

@@ -129,7 +129,12 @@ impl CloudReader {
                 // Beyond the terrain the ground is taken to go on as it began.
                 let beyond = distance / layout.reach;
                 *height = z - *height * if beyond > 1.0 { beyond } else { 1.0 };
-                let [from, to] = Context::band(origin.z, *height - origin.z, limits.step, object);
+                let [from, to] = Context::band(
+                    origin.z,
+                    *height - origin.z,
+                    limits.step + limits.slack(distance.min(layout.reach)),
+                    object,
+                );
                 *cells = layout.cells(from * distance, to * distance);
             }
             for (&place, &cells) in places.iter().zip(&cells) {

@@ -8,24 +8,33 @@ use crate::settings::Settings;
 const CLUSTER: usize = 4;
 /// How close, in metres.
 const CLUSTER_RADIUS: f64 = 0.08;
-/// How far one thing's returns move from sweep to sweep, besides their range error: across, and up.
-const WANDER: f64 = 0.05;
+/// How far one thing's returns move from sweep to sweep, in metres: across the ray, and up.
+const WANDER: f64 = 0.015;
 const WANDER_UP: f32 = 0.15;
+/// And in radians, unless a scan's beams are farther apart.
+const WANDER_ANGLE: f32 = 0.005;
 
 /// Makes an obstacle of each lone return that has company, or that each `earlier` sweep also has.
 pub(super) fn confirm(settings: &Settings, sweep: &mut Sweep, earlier: &[Sweep]) {
-    let from_track = sweep.view.pose.inverse();
+    let (from_track, origin) = (sweep.view.pose.inverse(), sweep.origin());
+    let angle = f64::from(sweep.view.layout.step.abs().max(WANDER_ANGLE));
     for index in 0..sweep.returns.all.len() {
         let Some(cell) = sweep.returns.leads(index) else { continue };
         let crowded = sweep.returns.in_cell(cell).nth(CLUSTER - 1).is_some();
         sweep.returns.reclassify(cell, |returns, &Return { at, height, kind }| {
-            let level = |other: &Return| (other.height - height).abs() <= WANDER_UP;
+            let (ray, range) = (at - origin).normalize_and_length();
             // It may stand on the ground or move with the robot, and the odometry may be wrong.
             let was_there = |old: &Sweep| {
-                let approach = settings.law.obstacle_speed * (sweep.time - old.time);
-                let radius = (WANDER + settings.law.range_error + approach).min(1.0);
+                let approach = (settings.law.obstacle_speed * (sweep.time - old.time)).min(1.0);
+                let across = WANDER + range * angle + approach;
+                let along = WANDER + 2.0 * settings.law.range_error + approach;
                 let carried = old.view.pose.transform_point2(from_track.transform_point2(at));
-                [at, carried].into_iter().any(|place| old.returns.has_near(place, radius, 1, level))
+                [at, carried].into_iter().any(|place| {
+                    old.returns.has_near(place, along.max(across).min(1.0), 1, |other| {
+                        (other.height - height).abs() <= WANDER_UP
+                            && ray.perp_dot(other.at - place).abs() <= across
+                    })
+                })
             };
             let real = || {
                 crowded

@@ -58,6 +58,9 @@ struct Sector {
 struct Footing {
     distance: f32,
     height: f32,
+    /// The height that was climbed to in small steps. Holes count from it, since one return after a
+    /// gap may be a leaf.
+    proven: f32,
 }
 
 impl Limits {
@@ -144,52 +147,53 @@ fn walk(limits: &Limits, cells: &[Cell], ground: &mut [f32; RINGS]) -> Sector {
     let (width, rise) = (limits.ring(), grade * limits.ring());
     let mut sector = Sector { steepest: f32::MIN, rim: None };
     // The robot stands on the first footing.
-    let (mut before, mut last, mut first, mut highest) =
-        (Footing::default(), Footing::default(), None, 0.0);
-    for (ring, (cell, ground)) in cells.iter().zip(ground.iter_mut()).enumerate() {
+    let (mut before, mut last) = (Footing::default(), Footing::default());
+    // The highest that the ground can be here, and the first ring after the last footing.
+    let (mut highest, mut after) = (0.0, 0);
+    for (ring, cell) in cells.iter().enumerate() {
         highest += rise;
-        if cell.count > 0 {
+if cell.count > 0 {
             let distance = (ring as f32 + 0.5) * width;
             let (gap, step) = (distance - last.distance, step + limits.slack(distance));
             let fall = (sensor - cell.low) / distance;
-            if cell.low < last.height - grade * gap - step {
+            if cell.low < last.proven - grade * gap - step {
                 // With no ground seen yet, the rim is at most where the ray passed ground level.
-                sector.rim.get_or_insert(if first.is_some() {
+                sector.rim.get_or_insert(if after > 0 {
                     last.distance
                 } else {
                     sensor / fall
                 });
             } else if cell.low >= (sensor - 0.02).max(limits.step)
-                && (first.is_none() || gap > SUPPORT)
+                && (after == 0 || gap > SUPPORT)
             {
                 highest = highest.min(last.height);
             } else {
                 highest = highest.min(cell.low);
                 if cell.count >= FIRM && cell.low <= highest + step {
-                    (before, last) = (last, Footing { distance, height: highest });
-                    first.get_or_insert((ring, last));
+                    let proven = highest.min(last.proven + 1.5 * rise);
+                    (before, last) = (last, Footing { distance, height: highest, proven });
+                    // Between two rings, and under the blind one, the ground is taken to run straight.
+                    let slope = (last.height - before.height) / gap;
+                    for (back, ground) in ground[after..ring].iter_mut().rev().enumerate() {
+                        *ground = ground.min(highest - slope * (back + 1) as f32 * width);
+                    }
+                    after = ring + 1;
                 }
-                // A wall that rises from a dip to the level before it is a ditch's far side.
-                let dipped = before.distance > 0.0 && before.height - last.height > step;
-                if dipped && cell.high > highest + step && cell.high <= before.height + step {
+// A wall that rises from a dip to the level before it is a ditch's far side.
+                let dipped = before.distance > 0.0 && before.proven - last.height > step;
+                if dipped && cell.high > highest + step && cell.high <= before.proven + step {
                     sector.rim.get_or_insert(before.distance);
                 }
             }
             sector.steepest = sector.steepest.max(if cell.count >= FIRM { fall } else { f32::MIN });
         }
-        *ground = highest;
-    }
-    // Under the sensor's blind ring the ground is taken to run straight to the first that is seen.
-    if let Some((ring, footing)) = first {
-        for (ring, ground) in ground[..ring].iter_mut().enumerate() {
-            *ground = ground.min(footing.height * (ring as f32 + 0.5) * width / footing.distance);
-        }
+        ground[ring] = highest;
     }
     for ring in (0..RINGS - 1).rev() {
         let behind = ground[ring + 1] + rise;
         ground[ring] = if behind < ground[ring] { behind } else { ground[ring] };
     }
     ground[RINGS - 1] =
-        if first.is_some() { last.height * limits.reach / last.distance } else { 0.0 };
+        if after > 0 { last.height * limits.reach / last.distance } else { 0.0 };
     Sector { steepest: sector.steepest.max(0.0), ..sector }
 }
