@@ -93,8 +93,14 @@ impl Rig {
 
     /// Scans all round, with this range at each angle.
     pub fn see(&mut self, range: impl Fn(f32) -> f32) {
-        let ranges = ranges(range);
-        self.feed("/scan", 0.1, move |stamp| Some(scan(stamp, &ranges).to_bytes()));
+        let mut ranges = ranges(range);
+        self.feed("/scan", 0.1, move |stamp| {
+            // The least noise, since a scan that repeats exactly while the robot moves is frozen.
+            if let Some(range) = ranges.iter_mut().find(|range| range.is_normal()) {
+                *range = f32::from_bits(range.to_bits() ^ 1);
+            }
+            Some(scan(stamp, &ranges).to_bytes())
+        });
     }
 
     pub fn command(&mut self, x: f64, turn: f64) {

@@ -25,6 +25,9 @@ const STANDARD: &[(&str, &str)] = &[
     ),
     ("diagnostic_msgs/KeyValue", "string key, string value"),
     ("geometry_msgs/Point", "float64 x, float64 y, float64 z"),
+    ("geometry_msgs/Point32", "float32 x, float32 y, float32 z"),
+    ("geometry_msgs/Polygon", "Point32[] points"),
+    ("geometry_msgs/PolygonStamped", "std_msgs/Header header, Polygon polygon"),
     ("geometry_msgs/Pose", "Point position, Quaternion orientation"),
     ("geometry_msgs/PoseWithCovariance", "Pose pose, float64[36] covariance"),
     ("geometry_msgs/Quaternion", "float64 x, float64 y, float64 z, float64 w"),
@@ -60,6 +63,11 @@ const STANDARD: &[(&str, &str)] = &[
          bool is_bigendian, uint32 point_step, uint32 row_step, uint8[] data, bool is_dense",
     ),
     ("sensor_msgs/PointField", "string name, uint32 offset, uint8 datatype, uint32 count"),
+    (
+        "sensor_msgs/Range",
+        "std_msgs/Header header, uint8 radiation_type, float32 field_of_view, float32 min_range, \
+         float32 max_range, float32 range, float32 variance",
+    ),
     ("std_msgs/Bool", "bool data"),
     ("std_msgs/ColorRGBA", "float32 r, float32 g, float32 b, float32 a"),
     ("std_msgs/Header", "builtin_interfaces/Time stamp, string frame_id"),

@@ -87,6 +87,17 @@ impl<'a> Cloud<'a> {
         });
     }
 
+    /// The point at an index below `size`, if it is a return.
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<Vec3> {
+        let (row, column) =
+            if self.height > 1 { (index / self.width, index % self.width) } else { (0, index) };
+        let bytes = &self.data[row * self.row_step + column * self.point_step..];
+        let [x, y, z] = self.axes;
+        let value = |axis: Field| axis.get(bytes, self.big_endian) as f32;
+        Some(Vec3::new(value(x), value(y), value(z))).filter(|&point| is_return(point))
+    }
+
     /// Replaces the columns' contents with its returns.
     pub fn unpack(&self, columns: &mut Columns) {
         let Columns { axes: [xs, ys, zs], times } = columns;

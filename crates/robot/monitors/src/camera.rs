@@ -87,8 +87,8 @@ impl Sensor for Camera {
         Ok(())
     }
 
-    fn watch(&mut self, topic: usize) -> &mut Watch {
-        &mut self.eyes[topic].watch
+    fn watch(&mut self, topic: usize) -> Option<&mut Watch> {
+        Some(&mut self.eyes[topic].watch)
     }
 
     fn report(&self, now: Mono, checks: &mut Checks) {

@@ -5,11 +5,13 @@ mod camera;
 mod lidar;
 mod monitor;
 mod odometry;
+mod robot;
 
 pub use crate::camera::Camera;
-pub use crate::lidar::{Lidar, LidarSettings};
+pub use crate::lidar::{LidarSettings, Lidars};
 pub use crate::monitor::{Monitor, Port, Sensor};
 pub use crate::odometry::Odometry;
+pub use crate::robot::Robot;
 
 /// Seconds between reports when no verdict changes.
 pub const REPORT_PERIOD: f64 = 0.05;

@@ -7,13 +7,13 @@ use safety_wire::Report;
 
 use crate::REPORT_PERIOD;
 
-/// One sensor's checks.
+/// The checks on one sensor, or on several that share inputs.
 pub trait Sensor {
     /// Takes a message from one of its topics.
     fn receive(&mut self, topic: usize, bytes: &[u8], now: Now) -> Result<(), Rejected>;
 
-    /// The watch on one of its topics.
-    fn watch(&mut self, topic: usize) -> &mut Watch;
+    /// The watch on one of its topics, if that topic is its to judge.
+    fn watch(&mut self, topic: usize) -> Option<&mut Watch>;
 
     /// Appends all of its checks.
     fn report(&self, now: Mono, checks: &mut Checks);
@@ -94,6 +94,8 @@ impl<S: Sensor> Core for Monitor<S> {
     }
 
     fn handle_peers(&mut self, port: Port, peers: &Peers) {
-        self.sensors[port.sensor].watch(port.topic).set_peers(peers);
+        if let Some(watch) = self.sensors[port.sensor].watch(port.topic) {
+            watch.set_peers(peers);
+        }
     }
 }

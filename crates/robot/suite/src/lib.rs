@@ -14,5 +14,5 @@ pub use crate::figures::{Figures, Reaction, Sight, Speeds, Stopping};
 pub use crate::runner::{Published, Runner, absolute};
 pub use crate::timeline::{Stop, Summary, Timeline};
 pub use crate::wiring::{
-    CONFIG_TOPIC, Delivery, Input, NODES, Node, Output, STATE_TOPIC, Start, wire,
+    CONFIG_TOPIC, Delivery, Input, NODES, Node, Output, PROFILE_TOPIC, STATE_TOPIC, Start, wire,
 };

@@ -43,6 +43,26 @@ impl Config {
         self.odometry.as_ref().map(|odometry| odometry.feed("odometry", &odometry.topic))
     }
 
+    pub(crate) fn monitored_robot(&self) -> safety_monitors::Robot {
+        let robot = &self.robot;
+        safety_monitors::Robot {
+            frame: self.frame(),
+            footprint: self.footprint.clone(),
+            changes_shape: robot.footprint_topic.is_some(),
+            masks: self.masks.clone(),
+            height: robot.height,
+            ground: robot.ground,
+            max_speed: robot.max_speed,
+            max_turn_rate: robot.max_turn_rate,
+            braking: robot.braking,
+            speed_error: robot.speed_error,
+            actuation_delay: robot.actuation_delay,
+            command_timeout: robot.command_timeout,
+            stamped_output: self.command.output.stamped,
+            odometry_error: self.odometry.as_ref().map_or(0.0, |odometry| odometry.speed_error),
+        }
+    }
+
     /// `None` for a partial configuration that lacks what the envelope needs.
     pub(crate) fn envelope_settings(&self) -> Option<safety_envelope::Settings> {
         self.profile_settings("", &Profile::default())
@@ -66,7 +86,7 @@ impl Config {
                 kind: lidar.kind,
                 zero_is_clear: monitored.zero_is_clear,
                 empty_is_ok: monitored.empty_is_ok,
-                mount: lidar.mount.map(|mount| Pose::from_xyz_rpy(mount.xyz, mount.rpy).affine()),
+                mount: monitored.mount,
                 trusted_range: lidar.trusted_range.unwrap_or(f64::INFINITY),
                 field_of_view: lidar.field_of_view,
                 resolution: lidar.resolution,
@@ -184,6 +204,7 @@ impl Lidar {
         safety_monitors::LidarSettings {
             feed: self.feed(name, &self.topic),
             kind: self.kind,
+            mount: self.mount.map(|mount| Pose::from_xyz_rpy(mount.xyz, mount.rpy).affine()),
             zero_is_clear: self.zero_means == ZeroMeans::Clear,
             empty_is_ok: self
                 .empty_scan

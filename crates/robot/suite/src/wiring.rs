@@ -19,6 +19,8 @@ pub const NODES: [&str; 5] =
 pub const STATE_TOPIC: &str = "safety/state";
 /// Where it publishes the configuration's text, so that a recording holds it.
 pub const CONFIG_TOPIC: &str = "safety/config";
+/// Where a profile is asked for by name.
+pub const PROFILE_TOPIC: &str = "safety/profile";
 
 /// How the suite is started.
 #[derive(Clone, Debug, Default)]
@@ -108,18 +110,15 @@ pub fn wire(config: &Config, start: &Start) -> Vec<Node> {
             [&left].into_iter().chain(&right).map(|eye| newest(eye, Image::TYPE)).collect();
         (monitors::Camera::new(left, right, program, now.mono), inputs)
     });
-    let lidars = config.lidars.iter().map(|(name, lidar)| {
-        let settings = lidar.monitored(name);
-        let inputs = vec![newest(&settings.feed, settings.kind.type_name())];
-        (monitors::Lidar::new(settings, now.mono), inputs)
-    });
     let odometry = config.odometry_feed().map(|feed| {
-        let inputs = vec![odometry_input(&feed)];
-        (monitors::Odometry::new(feed, now.mono), inputs)
+        let output = &config.command.output;
+        let commands = Input::new(&output.topic, Command::type_name(output.stamped), Delivery::All);
+        let inputs = vec![static_transforms(), commands, odometry_input(&feed)];
+        (monitors::Odometry::new(feed, config.monitored_robot(), now.mono), inputs)
     });
     let mut nodes = vec![
         monitor(config, camera_node, cameras, now),
-        monitor(config, lidar_node, lidars, now),
+        monitor(config, lidar_node, lidars(config, now).into_iter(), now),
         monitor(config, odometry_node, odometry.into_iter(), now),
     ];
     nodes.extend(
@@ -128,6 +127,26 @@ pub fn wire(config: &Config, start: &Start) -> Vec<Node> {
     let senders: Vec<_> = nodes.iter().map(|node| node.name).collect();
     nodes.push(decide(config, decision_node, &senders, start));
     nodes
+}
+
+/// All lidars as one sensor, since they share the transforms and the odometry.
+fn lidars(config: &Config, now: Now) -> Option<(monitors::Lidars, Vec<Input>)> {
+    let lidars: Vec<_> = config.lidars.iter().map(|(name, lidar)| lidar.monitored(name)).collect();
+    let mut inputs: Vec<_> =
+        lidars.iter().map(|lidar| newest(&lidar.feed, lidar.kind.type_name())).collect();
+    inputs.push(static_transforms());
+    if let Some(feed) = config.odometry_feed() {
+        inputs.push(odometry_input(&feed));
+        if lidars.iter().any(|lidar| lidar.mount.is_none()) {
+            inputs.push(Input::new("/tf", Transforms::TYPE, Delivery::All));
+        }
+    }
+    (!lidars.is_empty())
+        .then(|| (monitors::Lidars::new(lidars, config.monitored_robot(), now.mono), inputs))
+}
+
+fn static_transforms() -> Input {
+    Input::new("/tf_static", Transforms::TYPE, Delivery::Retained)
 }
 
 fn newest(feed: &Feed, type_name: &'static str) -> Input {
@@ -170,12 +189,9 @@ fn gate(config: &Config, name: &'static str, settings: envelope::Settings, now: 
         ),
         (In::Odometry, odometry_input(&settings.odometry)),
     ];
-    inputs.push((In::Profile, Input::new("safety/profile", Text::TYPE, Delivery::Newest)));
+    inputs.push((In::Profile, Input::new(PROFILE_TOPIC, Text::TYPE, Delivery::Newest)));
     inputs.push((In::Reset, Input::new(&link_topic("reset"), Bool::TYPE, Delivery::All)));
-    inputs.push((
-        In::StaticTransforms,
-        Input::new("/tf_static", Transforms::TYPE, Delivery::Retained),
-    ));
+    inputs.push((In::StaticTransforms, static_transforms()));
     let outline = settings.footprint_topic.as_ref();
     if settings.lidars.iter().any(|lidar| lidar.mount.is_none())
         || outline.is_some_and(|given| given.stamped)

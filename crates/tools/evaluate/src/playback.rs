@@ -72,7 +72,8 @@ fn run(
 }
 
 fn start(config: &Config, time: Stamp) -> Runner {
-    let start = Start { now: Now::at(time), auto_reset: true, ..Start::default() };
+    // As in shadow mode, the base obeyed another's commands and never these.
+    let start = Start { now: Now::at(time), shadow: true, auto_reset: true, ..Start::default() };
     Runner::new(wire(config, &start), time)
 }
 

@@ -3,7 +3,7 @@
 
 use safety_bag::{Bag, Topic};
 use safety_base::{Rejected, Stamp, Twist};
-use safety_suite::{Runner, absolute};
+use safety_suite::{PROFILE_TOPIC, Runner, absolute};
 use safety_wire::{Command, Header, Message, Odometry, Transforms};
 
 use crate::plan::Plan;
@@ -21,6 +21,10 @@ pub(crate) struct Routes {
     converted: Option<(usize, Form)>,
     /// The command's topic, and whether it is stamped.
     input: (String, bool),
+    /// The recorded commands to the base, and whether they are stamped.
+    obeyed: Option<(usize, bool)>,
+    /// Where the suite listens for those, and whether for stamped ones.
+    output: (String, bool),
     buffer: Vec<u8>,
 }
 
@@ -50,6 +54,8 @@ impl Routes {
             direct: vec![None; bag.topics().len()],
             converted: None,
             input: (absolute(&input.topic), input.stamped),
+            obeyed: None,
+            output: (absolute(&config.command.output.topic), config.command.output.stamped),
             buffer: Vec::new(),
         };
         let mut join = |topic: &str| {
@@ -80,7 +86,11 @@ impl Routes {
             return Err("the bag has none of the configured sensors".into());
         }
         let rescue = config.rescue.iter().flat_map(|rescue| [&*rescue.topic, &rescue.enable]);
-        for topic in rescue.chain([config.estop_topic()]) {
+        let footprint = config.robot.footprint_topic.as_ref();
+        if let Some(why) = footprint.and_then(|footprint| join(&footprint.topic).err()) {
+            outcome.warnings.push(format!("robot.footprint_topic: {why}"));
+        }
+        for topic in rescue.chain([config.estop_topic(), PROFILE_TOPIC]) {
             // These are rightly silent on most runs.
             let has_messages = finder.named(topic).any(|(_, topic)| topic.messages > 0);
             outcome.warnings.extend(join(topic).err().filter(|_| has_messages));
@@ -100,11 +110,19 @@ impl Routes {
             let why = "obstacles are not evaluated: that takes both a lidar and odometry";
             outcome.warnings.push(why.into());
         }
+        if config.odometry.is_some() {
+            let found = finder.obeyed(plan, outcome.configuration);
+            let off = "braking, runaways, pushes and the direction of travel are not checked";
+            routes.obeyed =
+                found.map_err(|why| outcome.warnings.push(format!("{off}: {why}"))).ok();
+        }
         Ok(routes)
     }
 
     pub fn uses(&self, topic: usize) -> bool {
-        self.direct[topic].is_some() || self.converted.is_some_and(|(index, _)| index == topic)
+        self.direct[topic].is_some()
+            || self.converted.is_some_and(|(index, _)| index == topic)
+            || self.obeyed.is_some_and(|(index, _)| index == topic)
     }
 
     /// The suite's topic that one of the bag's is given on unchanged.
@@ -118,11 +136,15 @@ impl Routes {
         bytes: &[u8],
         runner: &mut Runner,
     ) -> Result<(), Rejected> {
-        let direct = self.direct(topic).map_or(Ok(()), |name| runner.deliver(name, bytes));
+        let mut direct = self.direct(topic).map_or(Ok(()), |name| runner.deliver(name, bytes));
+        if let Some((_, stamped)) = self.obeyed.filter(|&(index, _)| index == topic) {
+            let command = Command::decode(bytes, stamped).map_err(Rejected::from);
+            direct = command.and_then(|c| send(&self.output, c.twist, &mut self.buffer, runner));
+        }
         let Some((_, form)) = self.converted.filter(|&(index, _)| index == topic) else {
             return direct;
         };
-        let (input, stamped) = &self.input;
+        let (input, _) = &self.input;
         let twist = match form {
             Form::Odometry => {
                 let twist = Odometry::decode(bytes)?.twist;
@@ -134,9 +156,7 @@ impl Routes {
                 command.inspect_err(|_| _ = runner.deliver(input, bytes))?.twist
             }
         };
-        // A stamp of zero dates a command by its arrival.
-        let header = stamped.then_some(Header { stamp: Stamp(0), frame: "" });
-        direct.and(runner.deliver(input, Command { header, twist }.encode(&mut self.buffer)))
+        direct.and(send(&self.input, twist, &mut self.buffer, runner))
     }
 
     /// The recorded input, else the recorded output, else the measured velocity.
@@ -180,7 +200,28 @@ impl Routes {
     }
 }
 
+fn send(
+    (topic, stamped): &(String, bool),
+    twist: Twist,
+    buffer: &mut Vec<u8>,
+    runner: &mut Runner,
+) -> Result<(), Rejected> {
+    // A stamp of zero dates a command by its arrival.
+    let header = stamped.then_some(Header { stamp: Stamp(0), frame: "" });
+    runner.deliver(topic, Command { header, twist }.encode(buffer))
+}
+
 impl Finder<'_> {
+    /// The recorded output and whether it is stamped, or why the robot cannot be held to it.
+    fn obeyed(&self, plan: &Plan, origin: Option<Origin>) -> Result<(usize, bool), String> {
+        if origin == Some(Origin::Inferred) {
+            return Err("the robot's facts are only assumed".into());
+        }
+        let output = &plan.config.command.output;
+        let find = |stamped| Ok((self.find(&output.topic, Command::type_name(stamped))?, stamped));
+        find(output.stamped).or_else(|why: String| find(!output.stamped).map_err(|_| why))
+    }
+
     fn resolve(&self, topic: &str) -> String {
         if topic.starts_with('/') { topic.into() } else { format!("{}/{topic}", self.namespace) }
     }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use safety_base::Watch;
-use safety_decision::{Combination, Policy, Reactions, Selector};
-use safety_monitors::{Camera, Lidar};
+use safety_decision::{Combination, Policy, Reaction, Reactions, Selector};
+use safety_monitors::{Camera, Lidars, Odometry};
 use safety_rules::Program;
 
 use super::problems::{Problems, suggest};
@@ -30,7 +30,20 @@ pub(super) fn resolve(
             .filter(|old| own.combinations.iter().all(|new| new.name != old.name));
         Reactions { policies, combinations: kept.chain(&own.combinations).cloned().collect() }
     };
-    [usual.clone()].into_iter().chain(config.profiles.iter().map(with_profile)).collect()
+    let all = [usual.clone()].into_iter().chain(config.profiles.iter().map(with_profile));
+    all.map(with_latches).collect()
+}
+
+/// A robot that breaks the braking law's assumptions latches, unless the file says otherwise.
+fn with_latches(mut reactions: Reactions) -> Reactions {
+    let whole = selector("odometry");
+    if !reactions.policies.iter().any(|(of, policy)| *of == whole && policy.bad.is_some()) {
+        let latch = Policy { warn: None, bad: Some(Reaction::Latch) };
+        let defaults =
+            Odometry::LATCHING.map(|name| (selector(&format!("odometry.{name}")), latch));
+        reactions.policies.splice(..0, defaults);
+    }
+    reactions
 }
 
 fn entries(
@@ -85,9 +98,9 @@ fn known(config: &Sections, programs: &[Program]) -> Vec<String> {
         known.extend(Watch::CHECKS.map(|check| format!("{source}.{check}")));
         known.extend(checks.map(|check| format!("{source}.{check}")));
     };
-    add("odometry", &mut [].into_iter());
+    add("odometry", &mut Odometry::CHECKS.into_iter());
     for name in config.lidars.keys() {
-        add(name, &mut Lidar::CHECKS.into_iter());
+        add(name, &mut Lidars::CHECKS.into_iter());
     }
     for (name, program) in config.cameras.keys().zip(programs) {
         add(name, &mut program.rule_names().chain([Camera::PAIRED]));

@@ -1,8 +1,9 @@
 //! With the user's configuration or a recorded one.
 
+use glam::Vec3;
 use safety_base::Stamp;
 use safety_evaluate::{CommandSource, Origin};
-use safety_wire::{Bool, Cloud, Message, Odometry, Protected, Scan, Text};
+use safety_wire::{Bool, Cloud, Message, Odometry, Outline, Protected, Scan, Text};
 
 use crate::recording::*;
 
@@ -24,6 +25,39 @@ fn the_command_is_the_input_else_the_output_else_the_measured_velocity() {
     let outcome = with_output().commands("/cmd_vel_in", false, |_| SPEED).replay(Some(CONFIG));
     assert_eq!(outcome.command, Some(CommandSource::Input("/cmd_vel_in".into())));
     assert_one_stop(&outcome, "obstacle", "front", 10.0..10.1);
+}
+
+#[test]
+fn braking_is_judged_by_the_recorded_output_and_only_with_known_facts() {
+    // The odometry goes on at its speed after the command has dropped to zero.
+    let speed = |at| if at < 10.0 { SPEED } else { 0.0 };
+    for stamped in [false, true] {
+        let outcome = Recording::drive().commands("/cmd_vel", stamped, speed).replay(Some(CONFIG));
+        assert_one_stop(&outcome, "fault", "odometry", 10.3..11.0);
+        assert!(later_stops(&outcome)[0].latched);
+    }
+    let outcome = Recording::drive().commands("/cmd_vel_in", false, speed).replay(Some(CONFIG));
+    assert_says(&outcome.warnings, "are not checked: /cmd_vel is not in the bag");
+    assert_eq!(later_stops(&outcome), []);
+    let outcome = Recording::drive().commands("/cmd_vel", false, speed).replay(None);
+    assert_says(&outcome.warnings, "are not checked: the robot's facts are only assumed");
+    assert_eq!(later_stops(&outcome), []);
+}
+
+#[test]
+fn a_recorded_profile_and_footprint_are_fed_in() {
+    let config = format!("{CONFIG}profiles: {{shy: {{margin: 6.0}}}}");
+    let asked =
+        Recording::drive().stream("/safety/profile", Text::TYPE, |_| Text("shy").to_bytes());
+    let outcome = asked.without("/safety/profile", 0.0..8.0).replay(Some(&config));
+    assert_one_stop(&outcome, "obstacle", "front", 8.0..8.2);
+
+    let config = CONFIG.replace("  height:", "  footprint_topic: {topic: shape}\n  height:");
+    assert_says(&Recording::drive().replay(Some(&config)).warnings, "/shape is not in the bag");
+    let corners = [[5.0, 0.0], [-0.3, 0.2], [-0.3, -0.2]].map(|[x, y]| Vec3::new(x, y, 0.0));
+    let boom = Outline { header: None, corners: corners.into() }.to_bytes();
+    let bag = Recording::drive().one("/shape", Outline::type_name(false), 8.0, boom);
+    assert_one_stop(&bag.replay(Some(&config)), "obstacle", "front", 8.0..8.2);
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn one_of_several_topics_of_a_lidar_is_taken_and_a_second_lidar_is_kept() {
         .commands("/cmd_vel_nav", false, |_| SPEED)
         .commands("/cmd_vel", true, |_| SPEED)
         .replay(None);
-    assert_eq!(used(&outcome), ["/cmd_vel", "/odom", "/rear/scan", "/scan"]);
+    assert_eq!(used(&outcome), ["/cmd_vel", "/odom", "/rear/scan", "/scan", "/tf_static"]);
     assert_eq!(outcome.command, Some(CommandSource::Output("/cmd_vel".into())));
     assert_says(&outcome.warnings, "/scan_filtered is not evaluated");
     assert_eq!(later_stops(&outcome), []);

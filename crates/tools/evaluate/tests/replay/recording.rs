@@ -86,8 +86,10 @@ impl Recording {
     pub fn scans(self, topic: &str, frame: &str, range: impl Fn(f64, f32) -> f32) -> Self {
         self.stream(topic, Scan::TYPE, |at| {
             let step = TAU / BEAMS as f32;
+            // A scan without noise would be frozen, since the robot moves.
+            let noise = 1.0 + 1e-4 * at.sin() as f32;
             let ranges: Vec<_> =
-                (0..BEAMS).map(|beam| range(at, beam as f32 * step - PI)).collect();
+                (0..BEAMS).map(|beam| noise * range(at, beam as f32 * step - PI)).collect();
             let scan = Scan {
                 header: header(at, frame),
                 angle_min: -PI,
