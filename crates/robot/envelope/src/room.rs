@@ -107,8 +107,8 @@ impl Surveyor {
             // The walk ends short of an obstacle, whose shadow is unknown too.
             let shadow = if obstacle.cause == Cause::Horizon { 0.0 } else { settings.object_width };
             let mut knowledge = Knowledge::new(scene);
-            for arc in self.fan.distinct_arcs(settings.object_width / SQRT_2) {
-                knowledge.walk(arc, speed, obstacle.travel - shadow, &mut unknown);
+            for (arc, from) in self.fan.distinct_arcs(settings.object_width / SQRT_2) {
+                knowledge.walk(arc, speed, [from, obstacle.travel - shadow], &mut unknown);
             }
         }
         let cause = unknown.place.map_or(Cause::Horizon, Cause::Unknown);

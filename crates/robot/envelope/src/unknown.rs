@@ -30,14 +30,42 @@ pub(crate) struct Unknown {
 pub(crate) struct Knowledge<'a> {
     scene: &'a Scene<'a>,
     recent: [Option<Lookout<'a>>; MOST_RECENT],
-    /// The older view that answered last, and is the likeliest to answer next.
-    likely: usize,
+    /// The older view that answered last, and is the likeliest to answer next, and its place among them.
+    likely: Option<(usize, Witness<'a>)>,
+}
+
+/// An older view, set up for asking.
+#[derive(Clone, Copy)]
+struct Witness<'a> {
+    /// From the robot's frame now to its frame then, in which the view is asked.
+    to_then: DAffine2,
+    own: Lookout<'a>,
+}
+
+impl<'a> Witness<'a> {
+    fn new(scene: &Scene<'_>, view: &'a View) -> Self {
+        Self { to_then: view.pose.inverse() * scene.pose, own: view.lookout(view.pose) }
+    }
+
+    fn remembers(&self, scene: &Scene<'_>, place: DVec2) -> bool {
+        let (outline, half) =
+            (&scene.settings.footprint.outline, scene.settings.object_width / 2.0);
+        let then = self.to_then.transform_point2(place);
+        let stood_there = || {
+            outline.box_distance_squared(then) < half * half
+                && (outline.contains(then) || outline.nearest(then).distance(then) < half)
+                && then.distance(place) > half
+        };
+        // A place that the same rays would reach from here has been hidden or lost, and not left
+        // behind, so something may have come to it.
+        (self.own.is_clear(then) && !self.own.is_clear(place)) || stood_there()
+    }
 }
 
 impl<'a> Knowledge<'a> {
     pub fn new(scene: &'a Scene<'a>) -> Self {
         let mut views = scene.recent();
-        Self { scene, recent: std::array::from_fn(|_| views.next()), likely: 0 }
+        Self { scene, recent: std::array::from_fn(|_| views.next()), likely: None }
     }
 
     fn recent(&self) -> impl Iterator<Item = &Lookout<'a>> {
@@ -46,34 +74,28 @@ impl<'a> Knowledge<'a> {
 
     fn is_clear(&mut self, place: DVec2) -> bool {
         let scene = self.scene;
-        let (outline, half) =
-            (&scene.settings.footprint.outline, scene.settings.object_width / 2.0);
-        if self.recent().any(|view| view.is_clear(place)) || outline.contains(place) {
+        let seen = |view: &Lookout<'_>| view.is_clear(place);
+        if self.recent().take(1).any(seen)
+            || self.likely.as_ref().is_some_and(|(_, view)| view.remembers(scene, place))
+            || self.recent().skip(1).any(seen)
+            || scene.settings.footprint.outline.contains(place)
+        {
             return true;
         }
-        let on_track = scene.pose.transform_point2(place);
-        let remembers = |view: &View| {
-            let then = view.pose.inverse().transform_point2(on_track);
-            let own = view.lookout(view.pose);
-            // A place that the same rays would reach from here has been hidden or lost, and not left
-            // behind, so something may have come to it.
-            let stood_there = || {
-                outline.box_distance_squared(then) < half * half
-                    && (outline.contains(then) || outline.nearest(then).distance(then) < half)
-                    && then.distance(place) > half
-            };
-            (own.is_clear(then) && !own.is_clear(place)) || stood_there()
-        };
         let views = || scene.older().take(MOST_OLDER).enumerate();
-        let from = self.likely.saturating_sub(1);
-        let found = views().skip(from).chain(views().take(from)).find(|(_, view)| remembers(view));
-        self.likely = found.map_or(self.likely, |(index, _)| index);
+        let from = self.likely.map_or(0, |(index, _)| index.saturating_sub(1));
+        let mut witnesses = views()
+            .skip(from)
+            .chain(views().take(from))
+            .map(|(index, view)| (index, Witness::new(scene, view)));
+        let found = witnesses.find(|(_, view)| view.remembers(scene, place));
+        self.likely = found.or(self.likely);
         found.is_some()
     }
 
     /// Walks the leading edges along an arc of unit speed, on a grid that no object fits between,
-    /// until `end`. `speed` is the command's.
-    pub fn walk(&mut self, twist: Twist, speed: f64, end: f64, unknown: &mut Unknown) {
+    /// from `from` until `end`. `speed` is the command's.
+    pub fn walk(&mut self, twist: Twist, speed: f64, [from, end]: [f64; 2], unknown: &mut Unknown) {
         let settings = self.scene.settings;
         let (edges, blind) = (settings.footprint.outline.edges(), settings.blind_speed);
         let spacing = settings.object_width / SQRT_2;
@@ -90,7 +112,7 @@ impl<'a> Knowledge<'a> {
         let mut start = step;
         for first in (0..steps).step_by(BLOCK as usize) {
             let last = start * block;
-            for edge in edges {
+            for edge in edges.iter().filter(|_| spacing * f64::from(first + BLOCK) > from) {
                 // A flank may swing into unknown space slowly while the robot as a whole is fast.
                 let allowed =
                     |point| blind / (advance_of(point, edge.outward()) / fastest).max(0.0);

@@ -167,13 +167,16 @@ impl Fan {
         [low.max(DVec2::splat(-horizon)) - reach, high.min(DVec2::splat(horizon)) + reach]
     }
 
-    /// The constant arcs, less those that end within `apart` of the commanded one.
-    pub fn distinct_arcs(&self, apart: f64) -> impl Iterator<Item = Twist> {
-        let arcs = self.paths[..self.arcs].iter().map(|path| path.twist).enumerate();
-        let distinct = move |&(index, arc): &(usize, Twist)| {
-            index == 0 || self.weighted(arc - self.paths[0].twist).length() > apart
-        };
-        arcs.filter(distinct).map(|(_, arc)| arc)
+    /// The constant arcs, less those that end within `apart` of the commanded one. Each comes with
+    /// the travel for which it is surely no farther from that one.
+    pub fn distinct_arcs(&self, apart: f64) -> impl Iterator<Item = (Twist, f64)> {
+        let command = self.paths[0].twist;
+        let others = self.paths[1..self.arcs].iter().filter_map(move |path| {
+            // Arcs part ever faster, so at any share of the horizon by less than that share.
+            let share = apart / self.weighted(path.twist - command).length();
+            (share < 1.0).then_some((path.twist, share * self.weights.x))
+        });
+        [(command, 0.0)].into_iter().chain(others)
     }
 
     fn weighted(&self, twist: Twist) -> DVec3 {

@@ -59,14 +59,16 @@ impl CloudReader {
             step: tolerance.max(settings.growth()),
             sensor: origin.z,
             reach: sweep.view.layout.reach,
+            leafy: settings.terrain.leaves > 0.0,
         };
         let cells = self.places.iter().map(|&place| place as u16);
         let points = cells.zip(&self.columns.axes[2]).zip(&self.distances);
         self.terrain.survey(&limits, points.map(|((cell, &z), &distance)| (cell, z, distance)));
         sweep.view.steepest.extend(self.terrain.steepest());
+        sweep.view.bare.extend(self.terrain.bare(limits.step));
         for offset in self.terrain.rims() {
             let at = sweep.view.pose.transform_point2((origin.xy() + offset).as_dvec2());
-            sweep.returns.push(Return { at, height: 0.0, kind: Kind::Rim });
+            sweep.returns.push(Return { at, height: 0.0, level: 0, kind: Kind::Rim });
         }
         self.sort(context, &limits, twist, first + middle, sweep);
         self.distances.len()
@@ -154,6 +156,7 @@ impl CloudReader {
                         sweep.returns.push(Return {
                             at: pose.transform_point2(place.as_dvec2()),
                             height,
+                            level: (zs[index] * 100.0) as i16,
                             kind: Kind::Lone,
                         });
                     }

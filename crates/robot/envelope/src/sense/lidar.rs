@@ -177,7 +177,9 @@ impl Lidar {
         if settings.terrain.leaves > 0.0 && lidar.kind != LidarKind::Range {
             find_leaves(settings, sweep, lidar.kind == LidarKind::Cloud);
         }
-        memory.update(settings, sweep, eye.sweeps.first(), index);
+        // The first sweeps have too few before them to tell rain from things, so they leave no memory.
+        let vetted = eye.sweeps.first().filter(|_| eye.sweeps.len() >= confirming);
+        memory.update(settings, sweep, vetted, index);
         eye.keyframes.offer(settings, sweep);
         eye.sweeps.insert(0, std::mem::take(sweep));
         if eye.sweeps.len() > confirming.max(2) {

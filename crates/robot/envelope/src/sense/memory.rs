@@ -52,13 +52,15 @@ impl Memory {
         let (from_track, lookout) = (new.view.pose.inverse(), new.view.lookout(new.view.pose));
         // At the edge of a blind ring a ray grazes an object's top, so the ray must reach well down.
         let before = if new.view.steepest.is_empty() { 0.0 } else { 2.0 * new.view.layout.width };
-        let lost = |&Return { at, height, .. }: &Return| {
+        let lost = |&Return { at, height, kind, .. }: &Return| {
             let seen_again = new
                 .returns
                 .in_cell(cell(at))
                 .any(|index| new.returns.all[index].kind != Kind::Lone);
             let place = from_track.transform_point2(at);
+            // No ray returns from above a crest, so there only the ground itself shows a place clear.
             !seen_again
+                && (kind == Kind::Rim || !lookout.is_bare(place))
                 && !(lookout.is_clear_along(place, before, 0.0)
                     && lookout.lowest(place) <= height + 0.01)
         };

@@ -26,6 +26,8 @@ pub(crate) struct Return {
     pub at: DVec2,
     /// Above the ground.
     pub height: f32,
+    /// In a cloud, centimetres above the plane that the robot stands on.
+    pub level: i16,
     pub kind: Kind,
 }
 

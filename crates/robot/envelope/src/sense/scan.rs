@@ -104,6 +104,7 @@ impl ScanReader {
                 sweep.returns.push(Return {
                     at,
                     height,
+                    level: 0,
                     kind: if run >= RUN { Kind::Solid } else { Kind::Lone },
                 });
                 if run == RUN {
@@ -128,6 +129,6 @@ fn too_near(context: &Context<'_>, direction: Vec2, range_min: f32, sweep: &mut 
     if !context.is_masked(along(range_min)) {
         let place = context.settings.footprint.outline.push_out(along(1e-3), direction.as_dvec2());
         let at = sweep.view.pose.transform_point2(place);
-        sweep.returns.push(Return { at, height: origin.z, kind: Kind::Lone });
+        sweep.returns.push(Return { at, height: origin.z, level: 0, kind: Kind::Lone });
     }
 }

@@ -28,6 +28,8 @@ pub(super) struct Limits {
     /// The sensor's height.
     pub sensor: f32,
     pub reach: f32,
+    /// Whether there are leaves, which can make a stair that the ground then seems to drop from.
+    pub leafy: bool,
 }
 
 #[derive(Debug, Default)]
@@ -120,6 +122,16 @@ impl Terrain {
         self.ground.as_flattened().get(usize::from(cell)).copied().unwrap_or(0.0)
     }
 
+    /// For each sector, a bit for each ring in which the ground was seen and nothing on it.
+    pub fn bare(&self, step: f32) -> impl Iterator<Item = u64> {
+        self.cells.chunks(RINGS).zip(&self.ground).map(move |(cells, ground)| {
+            let rings = cells.iter().zip(ground).take(RINGS - 1).enumerate();
+            rings.fold(0, |bits, (ring, (cell, ground))| {
+                bits | u64::from((cell.count >= FIRM) & (cell.high <= ground + step)) << ring
+            })
+        })
+    }
+
     pub fn steepest(&self) -> impl Iterator<Item = f32> {
         self.sectors.iter().map(|sector| sector.steepest)
     }
@@ -150,6 +162,9 @@ fn walk(limits: &Limits, cells: &[Cell], ground: &mut [f32; RINGS]) -> Sector {
     let (mut before, mut last) = (Footing::default(), Footing::default());
     // The highest that the ground can be here, and the first ring after the last footing.
     let (mut highest, mut after) = (0.0, 0);
+    let is_high = |cell: &Cell| cell.low >= (sensor - 0.02).max(limits.step);
+    // What lower rays get past is a raindrop or a branch, and says nothing of the ground.
+    let open = cells.iter().rposition(|cell| !is_high(cell)).unwrap_or(0);
     for (ring, cell) in cells.iter().enumerate() {
         highest += rise;
 if cell.count > 0 {
@@ -163,14 +178,13 @@ if cell.count > 0 {
                 } else {
                     sensor / fall
                 });
-            } else if cell.low >= (sensor - 0.02).max(limits.step)
-                && (after == 0 || gap > SUPPORT)
-            {
-                highest = highest.min(last.height);
+            } else if is_high(cell) && (after == 0 || gap > SUPPORT) {
+                highest = if ring < open { highest } else { highest.min(last.height) };
             } else {
                 highest = highest.min(cell.low);
                 if cell.count >= FIRM && cell.low <= highest + step {
                     let proven = highest.min(last.proven + 1.5 * rise);
+                    let proven = if limits.leafy { proven.min(0.0) } else { proven };
                     (before, last) = (last, Footing { distance, height: highest, proven });
                     // Between two rings, and under the blind one, the ground is taken to run straight.
                     let slope = (last.height - before.height) / gap;
@@ -193,7 +207,8 @@ if cell.count > 0 {
         let behind = ground[ring + 1] + rise;
         ground[ring] = if behind < ground[ring] { behind } else { ground[ring] };
     }
-    ground[RINGS - 1] =
-        if after > 0 { last.height * limits.reach / last.distance } else { 0.0 };
+    // The last ring's returns were raised by the grade, which bounds the ground but does not find it.
+    let Footing { distance, height, .. } = if after == RINGS { before } else { last };
+    ground[RINGS - 1] = if distance > 0.0 { height * limits.reach / distance } else { 0.0 };
     Sector { steepest: sector.steepest.max(0.0), ..sector }
 }

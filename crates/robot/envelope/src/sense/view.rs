@@ -4,6 +4,8 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use glam::{Affine2, DAffine2, DVec2, Mat2, Vec2};
 
+use super::terrain::RINGS;
+
 /// Each ray is cut into this many cells, one bit each.
 const CELLS: usize = u128::BITS as usize;
 /// The cells before each cell.
@@ -25,6 +27,8 @@ pub(crate) struct View {
     pub layout: Layout,
     /// How steeply the lowest ray falls in each sector of a whole turn; empty for a level scanner.
     pub steepest: Vec<f32>,
+    /// For each such sector of a cloud, the terrain's rings that are bare ground. It is not copied.
+    pub bare: Vec<u64>,
     /// For each direction, the cells in which an object would have been hit.
     rays: Vec<u128>,
 }
@@ -74,6 +78,7 @@ impl View {
     pub fn reset(&mut self, layout: Layout) {
         self.layout = layout;
         self.steepest.clear();
+        self.bare.clear();
         self.rays.clear();
         self.rays.resize(layout.count, 0);
     }
@@ -204,6 +209,14 @@ impl Lookout<'_> {
             if high - low < per_turn / 2.0 { (low, high) } else { (high, low + per_turn) };
         let lift = if from < spread { per_turn } else { 0.0 };
         view.covers([from - spread + lift, to + spread + lift], [near, far])
+    }
+
+    /// Whether the ground was seen at this place, with nothing on it.
+    pub fn is_bare(&self, place: DVec2) -> bool {
+        let (offset, View { bare, layout, .. }) = (self.offset(place), self.view);
+        let sector = (angle(offset) + PI) / TAU * bare.len() as f32;
+        let ring = (offset.length() / layout.reach * (RINGS - 1) as f32) as usize;
+        bare.get(sector as usize).is_some_and(|rings| ring < RINGS && rings >> ring & 1 == 1)
     }
 
     /// How high above the ground the lowest ray passes this place.
