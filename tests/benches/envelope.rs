@@ -9,18 +9,19 @@ use std::time::Instant;
 
 fn main() {
     println!(
-        "{:>9} {:>12} {:>12} {:>12} {:>9}  verdict",
+        "scene {:>9} {:>12} {:>12} {:>12} {:>9}  verdict",
         "points", "envelope µs", "p99 µs", "monitor µs", "ns/point"
     );
     let only: Option<u32> = std::env::args().find_map(|argument| argument.parse().ok());
-    for (rings, columns, rounds) in
-        [(1, 1080, 20_000), (16, 1500, 3000), (64, 1024, 1000), (128, 2048, 400), (256, 4096, 100)]
+    let sizes = [(1, 1080, 20_000), (16, 1500, 3000), (128, 2048, 400), (256, 4096, 100)];
+    for (hedges, (rings, columns, rounds)) in
+        [false, true].into_iter().flat_map(|h| sizes.map(|size| (h, size)))
     {
         let points = rings * columns;
         if only.is_some_and(|only| only != points) {
             continue;
         }
-        let mut load = load::Load::new(rings, columns);
+        let mut load = load::Load::new(rings, columns, hedges);
         let mut times = [Vec::new(), Vec::new()];
         // The memory fills up during the first rounds.
         for round in -100..rounds {
@@ -35,8 +36,9 @@ fn main() {
         let at = |node: usize, percent: usize| times[node][times[node].len() * percent / 100];
         let (envelope, slow, monitor) = (at(1, 50), at(1, 99), at(0, 50));
         let each = envelope * 1e3 / f64::from(points);
+        let scene = if hedges { "lane " } else { "field" };
         println!(
-            "{points:9} {envelope:12.1} {slow:12.1} {monitor:12.1} {each:9.1}  {}",
+            "{scene} {points:9} {envelope:12.1} {slow:12.1} {monitor:12.1} {each:9.1}  {}",
             load.verdict()
         );
     }

@@ -5,7 +5,7 @@ use crate::load::Load;
 #[test]
 fn a_sweep_is_judged_without_allocating() {
     for (rings, columns) in [(1, 1080), (16, 1500)] {
-        let mut load = Load::new(rings, columns);
+        let mut load = Load::new(rings, columns, true);
         let mut run = |sweeps| {
             for _ in 0..sweeps {
                 load.prepare();

@@ -1,4 +1,4 @@
-//! Sensor messages of a robot that drives down a rough lane between hedges, towards a crate, and
+//! Sensor messages of a robot that drives over rough ground towards a crate, and
 //! the two nodes that read them. The benchmark times this, and a test counts its allocations.
 
 use std::f32::consts::{PI, TAU};
@@ -39,7 +39,7 @@ pub struct Load {
 
 impl Load {
     /// One ring gives a `LaserScan`, and more a `PointCloud2`.
-    pub fn new(rings: u32, columns: u32) -> Self {
+    pub fn new(rings: u32, columns: u32, hedges: bool) -> Self {
         let mut text = include_str!("robot.yaml").to_string();
         if rings > 1 {
             text = text.replace("type: scan", "type: cloud").replace("0.0, 0.3]", "0.0, 0.8]");
@@ -49,7 +49,7 @@ impl Load {
         let mut nodes = wire(&config, &Start::default());
         nodes.retain(|node| ["lidar_monitor", "envelope"].contains(&node.name));
         let mut random = fastrand::Rng::with_seed(15);
-        let sweeps = (0..SWEEPS).map(|_| sweep(rings, columns, &mut random)).collect();
+        let sweeps = (0..SWEEPS).map(|_| sweep(rings, columns, hedges, &mut random)).collect();
         let (ranges, message, other, last) = Default::default();
         Self { nodes, sweeps, ranges, rings, count: 0, message, other, last }
     }
@@ -84,7 +84,7 @@ impl Load {
             return;
         }
         self.ranges.clear();
-        self.ranges.extend(points.iter().map(|[x, y, _]| x.hypot(*y)));
+        self.ranges.extend(points.iter().map(|[x, y, _]| (x * x + y * y).sqrt()));
         let count = points.len() as f32;
         let scan = Scan {
             header,
@@ -126,8 +126,8 @@ fn deliver(nodes: &mut [Node], topic: &str, bytes: &[u8], now: Now, out: &mut La
     }
 }
 
-/// Hedges 1.5 m to each side, a crate that keeps 4 m ahead, and trees all round at 30 m.
-fn sweep(rings: u32, columns: u32, random: &mut fastrand::Rng) -> Vec<[f32; 3]> {
+/// A crate that keeps 4 m ahead, trees all round at 30 m, and maybe hedges 1.5 m to each side.
+fn sweep(rings: u32, columns: u32, hedges: bool, random: &mut fastrand::Rng) -> Vec<[f32; 3]> {
     let mut points = Vec::new();
     for column in 0..columns {
         let (y, x) = (TAU * column as f32 / columns as f32 - PI).sin_cos();
@@ -136,7 +136,7 @@ fn sweep(rings: u32, columns: u32, random: &mut fastrand::Rng) -> Vec<[f32; 3]> 
                 if rings > 1 { 40.0 * ring as f32 / (rings - 1) as f32 - 25.0 } else { 0.0 };
             let slope = degrees.to_radians().tan();
             let ground = if slope < 0.0 { (0.8 - 0.08 * random.f32()) / -slope } else { f32::MAX };
-            let hedge = (1.5 + 0.1 * random.f32()) / y.abs();
+            let hedge = if hedges { (1.5 + 0.1 * random.f32()) / y.abs() } else { f32::MAX };
             let on_crate = x > 0.0 && (4.0 * y / x).abs() < 0.3 && 4.0 * slope < 0.1;
             let range =
                 ground.min(hedge).min(if on_crate { 4.0 / x } else { 30.0 }) + 0.02 * random.f32();

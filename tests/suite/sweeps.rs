@@ -45,20 +45,26 @@ fn cast(points: &[Point], object: &Block) -> Vec<Point> {
     points.iter().map(shorten).collect()
 }
 
-/// What limits 1 m/s: nothing, unknown space, or an obstacle.
-fn limit(points: Vec<Point>, sensor: f32, plants: f32) -> usize {
+/// What limits 1 m/s: nothing, only unknown space, or an obstacle.
+fn limit(points: &[Point], sensor: f32, plants: f32) -> usize {
+    let limits = |blind_speed| is_limited(points.to_vec(), sensor, plants, blind_speed);
+    if limits("blind_speed: 9") { 2 } else { usize::from(limits("blind_speed: 0.3")) }
+}
+
+fn is_limited(points: Vec<Point>, sensor: f32, plants: f32, blind_speed: &str) -> bool {
     let mount = format!("[-{START}, 0.0, {sensor}]");
     let edits = [
         crate::sensors::CLOUD,
         ("[0.0, 0.0, 0.3]", &mount),
         ("rate: 10", "rate: 10\n    timeout: 1"),
+        ("blind_speed: 0.3", blind_speed),
     ];
     let mut rig = Rig::new(config(&edits, &format!("terrain: {{vegetation_height: {plants}}}")));
     rig.feed("/scan", 0.3, move |stamp| Some(Cloud::new(header(stamp), &points).to_bytes()));
     rig.command(1.0, 0.0);
     rig.run(1.25);
     let check = rig.state().checks.iter().find(|check| check.name == "envelope").unwrap();
-    if check.detail.is_empty() { 0 } else { 2 - usize::from(check.detail.contains("unknown")) }
+    check.level != safety_base::Level::Ok
 }
 
 #[test]
@@ -84,7 +90,7 @@ fn open_ground_is_clear_and_a_box_or_a_leg_on_it_limits_the_speed() {
             let with =
                 |width| cast(&points, &block(x, y, width, [ground(x) - 0.2, ground(x) + 0.4]));
             for (counts, points) in counts.iter_mut().zip([points.clone(), with(0.4), with(0.07)]) {
-                counts[limit(points, sensor, plants)] += 1;
+                counts[limit(&points, sensor, plants)] += 1;
             }
         }
         println!(

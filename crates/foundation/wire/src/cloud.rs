@@ -28,7 +28,7 @@ pub struct Cloud<'a> {
     data: &'a [u8],
 }
 
-/// A cloud's returns, a coordinate to a column.
+/// A cloud's points, a coordinate to a column.
 #[derive(Clone, Debug, Default)]
 pub struct Columns {
     /// x, y and z.
@@ -81,7 +81,7 @@ impl<'a> Cloud<'a> {
     #[inline]
     pub fn for_each_return(&self, mut visit: impl FnMut(Vec3)) {
         self.for_each_point(|point, _| {
-            if is_return(point) {
+            if Self::is_return(point) {
                 visit(point);
             }
         });
@@ -95,10 +95,18 @@ impl<'a> Cloud<'a> {
         let bytes = &self.data[row * self.row_step + column * self.point_step..];
         let [x, y, z] = self.axes;
         let value = |axis: Field| axis.get(bytes, self.big_endian) as f32;
-        Some(Vec3::new(value(x), value(y), value(z))).filter(|&point| is_return(point))
+        Some(Vec3::new(value(x), value(y), value(z))).filter(|&point| Self::is_return(point))
     }
 
-    /// Replaces the columns' contents with its returns.
+    /// Whether a point is a return.
+    #[inline(always)]
+    pub fn is_return(point: Vec3) -> bool {
+        let square = point.length_squared();
+        (square > 0.0) & (square < f32::INFINITY)
+    }
+
+    /// Replaces the columns' contents with all of its points, returns or not.
+    #[inline(always)]
     pub fn unpack(&self, columns: &mut Columns) {
         let Columns { axes: [xs, ys, zs], times } = columns;
         let size = self.size();
@@ -106,25 +114,18 @@ impl<'a> Cloud<'a> {
             column.resize(size, 0.0);
         }
         times.resize(if self.time.is_some() { size } else { 0 }, 0.0);
-        let mut kept = 0;
-        let [x, y, z] = [&mut xs[..size], &mut ys[..size], &mut zs[..size]];
-        // Writing every point and keeping the returns has no branch to mispredict.
-        let mut keep = |point: Vec3| {
-            (x[kept], y[kept], z[kept]) = point.into();
-            let at = kept;
-            kept += usize::from(is_return(point));
-            at
-        };
+        let (xs, ys, zs, mut index) = (&mut xs[..size], &mut ys[..size], &mut zs[..size], 0);
         let stamp = self.header.stamp.0 as f64 * 1e-9;
-        match self.time {
-            None => self.for_each_point(|point, _| _ = keep(point)),
-            Some(time) => self.for_each_point(|point, bytes| {
-                times[keep(point)] = time.seconds_after(stamp, bytes, self.big_endian);
-            }),
-        }
-        for column in [xs, ys, zs, times] {
-            column.truncate(kept);
-        }
+        self.for_each_point(
+            #[inline(always)]
+            |point, bytes| {
+                (xs[index], ys[index], zs[index]) = point.into();
+                if let Some(time) = self.time {
+                    times[index] = time.seconds_after(stamp, bytes, self.big_endian);
+                }
+                index += 1;
+            },
+        );
     }
 
     #[inline(always)]
@@ -222,12 +223,6 @@ impl Field {
         };
         if after.abs() <= 1.0 { after as f32 } else { 0.0 }
     }
-}
-
-#[inline]
-fn is_return(point: Vec3) -> bool {
-    let square = point.length_squared();
-    (square > 0.0) & (square < f32::INFINITY)
 }
 
 impl<'a> Message<'a> for Cloud<'a> {

@@ -125,7 +125,7 @@ impl Law {
             return now.request;
         }
         let (mut passed, mut failed) = (0.0, now.request);
-        for _ in 0..if accepts(0.0) { 26 } else { 0 } {
+        for _ in 0..if accepts(0.0) { 24 } else { 0 } {
             let middle = (passed + failed) / 2.0;
             *if accepts(middle) { &mut passed } else { &mut failed } = middle;
         }

@@ -118,13 +118,19 @@ impl Pilot {
             self.blockers.clear();
             self.blockers
                 .extend(limit.cause.place().map(|at| Obstacle { at, ..Obstacle::default() }));
-            path.sweep(outline, sides(&path), &surveyor.obstacles.solid, needed, |point, _| {
-                self.blockers.push(point);
-                needed
-            });
+            path.sweep(
+                outline,
+                sides(&path),
+                surveyor.obstacles.solid.iter(),
+                needed,
+                |point, _| {
+                    self.blockers.push(point);
+                    needed
+                },
+            );
         }
         let (path, mut evades) = (Path::arc(way), true);
-        path.sweep(outline, sides(&path), &self.blockers, settings.horizon(), |_, _| {
+        path.sweep(outline, sides(&path), self.blockers.iter(), settings.horizon(), |_, _| {
             evades = false;
             0.0
         });

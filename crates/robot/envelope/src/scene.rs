@@ -40,18 +40,22 @@ pub(crate) struct Scene<'a> {
 }
 
 impl<'a> Scene<'a> {
-    /// Visits each obstacle that a lidar now sees: its lidar, its place, its kind and the sensor's place.
+    /// Visits each obstacle between two corners that a lidar now sees: its lidar, its place, its kind
+    /// and the sensor's place.
     #[inline]
-    pub fn for_each_seen(&self, mut visit: impl FnMut(usize, DVec2, Kind, DVec2)) {
+    pub fn for_each_seen(
+        &self,
+        bounds: [DVec2; 2],
+        mut visit: impl FnMut(usize, DVec2, Kind, DVec2),
+    ) {
         for (index, lidar) in self.lidars.iter().enumerate() {
-            for sweep in lidar.eyes.iter().map(|eye| &eye.sweeps[0]) {
-                // A sweep that came before its odometry was placed by a guess.
-                let to_robot =
-                    self.pose.inverse() * self.track.pose(sweep.time) * sweep.view.pose.inverse();
-                let origin = to_robot.transform_point2(sweep.origin());
-                for point in sweep.obstacles() {
-                    visit(index, to_robot.transform_point2(point.at), point.kind, origin);
-                }
+            for eye in &lidar.eyes {
+                // The track may have been corrected since the sweep was placed on it.
+                let to_robot = self.pose.inverse() * self.track.pose(eye.sweeps[0].time);
+                let origin = to_robot.transform_point2(eye.sweeps[0].view.layout.origin.as_dvec2());
+                eye.for_each_obstacle(self.settings, to_robot, bounds, |place, kind| {
+                    visit(index, place, kind, origin)
+                });
             }
         }
     }
@@ -65,9 +69,6 @@ impl<'a> Scene<'a> {
             list.clear();
         }
         let mut add = |lidar: usize, place: DVec2, kind, origin: DVec2, unseen_for: Option<f64>| {
-            if place.cmplt(low).any() || place.cmpgt(high).any() {
-                return;
-            }
             let (list, outline): (_, &Polygon) = match (kind, &settings.core) {
                 (Kind::Leaf, Some(core)) => (&mut *leaves, core),
                 (Kind::Rim, _) => (&mut *rims, &settings.footprint.outline),
@@ -80,24 +81,25 @@ impl<'a> Scene<'a> {
             *inside |= at != place && unseen_for.is_none();
             let may_move = if kind == Kind::Rim { 0.0 } else { settings.law.obstacle_speed };
             let approach = (may_move * unseen_for.unwrap_or(0.0)) as f32;
+            let direct = outline.box_distance_squared(at).sqrt() as f32;
             list.push(Obstacle {
                 at,
+                direct,
                 approach,
                 lidar: lidar as u16,
                 remembered: unseen_for.is_some(),
             });
         };
-        self.for_each_seen(|lidar, place, kind, origin| add(lidar, place, kind, origin, None));
+        self.for_each_seen([low, high], |lidar, place, kind, origin| {
+            add(lidar, place, kind, origin, None)
+        });
         let to_robot = self.pose.inverse();
         for old in &self.memory.points {
-            let unseen_for = Some((self.time - old.seen).max(0.0));
-            add(
-                old.lidar,
-                to_robot.transform_point2(old.point.at),
-                old.point.kind,
-                DVec2::ZERO,
-                unseen_for,
-            );
+            let place = to_robot.transform_point2(old.at);
+            if place.cmpge(low).all() && place.cmple(high).all() {
+                old.matters.set(true);
+                add(old.lidar, place, old.kind, DVec2::ZERO, Some((self.time - old.seen).max(0.0)));
+            }
         }
     }
 

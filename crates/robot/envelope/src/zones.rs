@@ -86,7 +86,7 @@ impl Zones {
         let mut worst: Option<Entered<'a>> = None;
         for zone in scene.settings.zones.iter().filter(|zone| zone.when.holds(command)) {
             let (mut count, mut place) = (0, DVec2::ZERO);
-            scene.for_each_seen(|lidar, at, kind, _| {
+            scene.for_each_seen(zone.shape.bounds(), |lidar, at, kind, _| {
                 if kind != Kind::Leaf && zone.lidars[lidar] && zone.shape.contains(at) {
                     (count, place) = (count + 1, at);
                 }

@@ -1,6 +1,7 @@
 //! The paths that the robot may take before it rests: the commanded arc, the measured and recently
 //! admitted ones, those between, a late switch from one to another, and what braking may add.
 
+use std::cell::Cell;
 use std::f64::consts::PI;
 
 use glam::{DVec2, DVec3};
@@ -132,21 +133,27 @@ impl Fan {
         sides: Sides,
         points: &[Obstacle],
         keep: f64,
-        mut within: f64,
+        within: f64,
     ) -> Option<(Obstacle, f64)> {
         let scale = |travel: f64, by: f64| travel.min(keep) + (travel - keep).max(0.0) * by;
         let along = |counted: f64| scale(counted, path.share) / self.shortcut;
-        let mut first = None;
-        path.sweep(outline, sides, points, along(within), |point, travel| {
-            // No steering beats the straight line.
-            let direct = outline.nearest(point.at).distance(point.at).min(travel);
-            let counted = scale((travel * self.shortcut).max(direct), path.share.recip());
-            let counted = (counted - f64::from(point.approach)).max(0.0);
-            if counted < within {
-                (first, within) = (Some((point, counted)), counted);
-            }
-            along(within)
-        });
+        let (mut first, least) = (None, Cell::new(within));
+        // No steering beats the straight line.
+        let near =
+            points.iter().filter(|point| f64::from(point.direct - point.approach) < least.get());
+        if near.clone().next().is_some() {
+            path.sweep(outline, sides, near, along(within), |point, travel| {
+                let direct = outline.nearest(point.at).distance(point.at);
+                let counted = scale((travel * self.shortcut).max(direct), path.share.recip());
+                let counted = (counted - f64::from(point.approach)).max(0.0);
+                if counted < least.get() {
+                    // The rounding of `direct` must not bring the same point back on every path.
+                    least.set(counted.min(f64::from(counted as f32)));
+                    first = Some((point, least.get()));
+                }
+                along(least.get())
+            });
+        }
         first
     }
 

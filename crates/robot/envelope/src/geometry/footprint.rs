@@ -114,6 +114,11 @@ impl Polygon {
         self.box_distance_squared(point) == 0.0 && pairs().filter(crosses).count() % 2 == 1
     }
 
+    /// The least and the greatest corner of its bounding box.
+    pub(crate) fn bounds(&self) -> [DVec2; 2] {
+        [self.low, self.high]
+    }
+
     pub(crate) fn edges(&self) -> &[Edge] {
         &self.edges
     }

@@ -38,6 +38,8 @@ pub(crate) struct Path {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Obstacle {
     pub at: DVec2,
+    /// At most its distance from the outline. No path is shorter.
+    pub direct: f32,
     /// How far it may have come along the path since it was seen.
     pub approach: f32,
     /// Which lidar saw it, and whether it has dropped out of view.
@@ -75,11 +77,11 @@ impl Path {
     /// Calls `touch` with each point that comes within `sides` of the outline in less than `within`
     /// of travel, or may have since it was seen, and with that travel. It returns the travel within
     /// which to go on looking.
-    pub fn sweep(
+    pub fn sweep<'a>(
         &self,
         outline: &Polygon,
         Sides(sides): Sides,
-        points: &[Obstacle],
+        points: impl Iterator<Item = &'a Obstacle>,
         mut within: f64,
         mut touch: impl FnMut(Obstacle, f64) -> f64,
     ) {

@@ -6,14 +6,13 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use safety_wire::{Cloud, Columns};
 
 use super::lidar::{Context, Sweep, components, deskew};
-use super::returns::{Kind, Return};
+use super::rays::{BLOCK, Band, Ends, sort};
+use super::returns::RIM;
 use super::terrain::{Limits, RINGS, SECTORS, Terrain};
 use super::view::{Layout, angle, whole};
 
 /// The most directions into which the rays are sorted.
 const MOST_BINS: usize = 1 << 14;
-/// Points are finished in blocks of this many, which stay in the cache.
-const BLOCK: usize = 256;
 
 #[derive(Debug, Default)]
 pub(super) struct CloudReader {
@@ -27,6 +26,7 @@ pub(super) struct CloudReader {
 
 impl CloudReader {
     /// Fills in the sweep, and returns how many points are returns.
+    #[inline(always)]
     pub fn read(&mut self, context: &Context<'_>, cloud: &Cloud<'_>, sweep: &mut Sweep) -> usize {
         let settings = context.settings;
         cloud.unpack(&mut self.columns);
@@ -49,7 +49,7 @@ impl CloudReader {
             Layout { first: step / 2.0 - PI, step, count, binned: true, ..Layout::default() };
         let twist =
             components(context.start(sweep, measured, measured + middle.into(), |_| layout));
-        self.place(context, twist, first + middle, &sweep.view.layout);
+        let returns = self.place(context, twist, first + middle, &sweep.view.layout);
 
         // A low sensor's level returns are never the ground. One at ground level is only a frame.
         let (origin, tolerance) = (context.origin(), settings.ground_tolerance as f32);
@@ -61,29 +61,39 @@ impl CloudReader {
             reach: sweep.view.layout.reach,
             leafy: settings.terrain.leaves > 0.0,
         };
-        let cells = self.places.iter().map(|&place| place as u16);
-        let points = cells.zip(&self.columns.axes[2]).zip(&self.distances);
-        self.terrain.survey(&limits, points.map(|((cell, &z), &distance)| (cell, z, distance)));
+        self.terrain.survey(&limits, &self.places, &self.columns.axes[2], &self.distances);
         sweep.view.steepest.extend(self.terrain.steepest());
-        sweep.view.bare.extend(self.terrain.bare(limits.step));
+        self.terrain.bare(limits.step, &mut sweep.view.bare);
         for offset in self.terrain.rims() {
-            let at = sweep.view.pose.transform_point2((origin.xy() + offset).as_dvec2());
-            sweep.returns.push(Return { at, height: 0.0, level: 0, kind: Kind::Rim });
+            sweep.returns.push(origin.xy() + offset, RIM, 0.0);
         }
         self.sort(context, &limits, twist, first + middle, sweep);
-        self.distances.len()
+        returns
     }
 
     /// Moves the points to the robot's pose at time `middle`, and finds their rays and cells.
-    fn place(&mut self, context: &Context<'_>, twist: [f32; 3], middle: f32, layout: &Layout) {
+    /// Returns how many are returns.
+    #[inline(always)]
+    fn place(
+        &mut self,
+        context: &Context<'_>,
+        twist: [f32; 3],
+        middle: f32,
+        layout: &Layout,
+    ) -> usize {
         let Columns { axes: [xs, ys, zs], times } = &mut self.columns;
         let (origin, count) = (context.origin(), xs.len());
         let [[xx, xy, xz], [yx, yy, yz], [zx, zy, zz]] = context.mount.matrix3.to_cols_array_2d();
+        let mut returns = 0u32;
         for ((x, y), z) in xs.iter_mut().zip(ys.iter_mut()).zip(zs.iter_mut()) {
+            // A point that is no return is put far overhead, where it shows nothing.
+            let valid = Cloud::is_return(Vec3::new(*x, *y, *z));
+            returns += u32::from(valid);
+            let or = |value: f32, otherwise: f32| if valid { value } else { otherwise };
             (*x, *y, *z) = (
-                xx * *x + yx * *y + zx * *z,
-                xy * *x + yy * *y + zy * *z,
-                xz * *x + yz * *y + zz * *z + origin.z,
+                or(xx * *x + yx * *y + zx * *z, 0.0),
+                or(xy * *x + yy * *y + zy * *z, 0.0),
+                or(xz * *x + yz * *y + zz * *z + origin.z, 1e9),
             );
         }
         for ((x, y), time) in xs.iter_mut().zip(ys.iter_mut()).zip(times.iter()) {
@@ -103,9 +113,11 @@ impl CloudReader {
             let ring = whole(*distance * per_metre - 0.5, (RINGS - 1) as f32);
             *place = ray << 16 | ((ray >> to_sector) * RINGS as u32 + ring);
         }
+        returns as usize
     }
 
     /// Sorts the rays and the returns by their height above the terrain.
+    #[inline(always)]
     fn sort(
         &self,
         context: &Context<'_>,
@@ -115,53 +127,44 @@ impl CloudReader {
         sweep: &mut Sweep,
     ) {
         let Columns { axes: [xs, ys, zs], times } = &self.columns;
-        let (origin, layout, pose): (Vec3, _, _) =
-            (context.origin(), sweep.view.layout, sweep.view.pose);
-        let (object, top) = (context.settings.object_height as f32, context.settings.top());
-        let (mut heights, mut cells) = ([0.0; BLOCK], [[0; 2]; BLOCK]);
+        let floor = limits.step + limits.slack(0.0);
+        let band = Band {
+            floor,
+            slack: limits.slack(1.0) - limits.slack(0.0),
+            top: context.settings.top(),
+        };
+        let (mut heights, masked) = ([0.0; BLOCK], !context.settings.masks.is_empty());
         for start in (0..zs.len()).step_by(BLOCK) {
             let block = start..zs.len().min(start + BLOCK);
             let (places, distances) = (&self.places[block.clone()], &self.distances[block.clone()]);
+            let heights = &mut heights[..places.len()];
             for (height, &place) in heights.iter_mut().zip(places) {
                 *height = self.terrain.ground(place as u16);
             }
-            for ((height, cells), (&z, &distance)) in
-                heights.iter_mut().zip(&mut cells).zip(zs[block].iter().zip(distances))
+            for (height, (&z, &distance)) in heights.iter_mut().zip(zs[block].iter().zip(distances))
             {
                 // Beyond the terrain the ground is taken to go on as it began.
-                let beyond = distance / layout.reach;
+                let beyond = distance * limits.reach.recip();
                 *height = z - *height * if beyond > 1.0 { beyond } else { 1.0 };
-                let [from, to] = Context::band(
-                    origin.z,
-                    *height - origin.z,
-                    limits.step + limits.slack(distance.min(layout.reach)),
-                    object,
-                );
-                *cells = layout.cells(from * distance, to * distance);
             }
-            for (&place, &cells) in places.iter().zip(&cells) {
-                sweep.view.clear(place as usize >> 16, cells);
-            }
-            for (index, (&height, &distance)) in (start..).zip(heights.iter().zip(distances)) {
-                if (height > limits.step + limits.slack(distance))
-                    & (height <= top)
-                    & (distance < layout.reach)
-                {
-                    let place = Vec2::new(xs[index], ys[index]) + origin.xy();
+            let ends =
+                Ends { xs: &xs[start..], ys: &ys[start..], zs: &zs[start..], distances, heights };
+            sort(
+                context,
+                band,
+                ends,
+                sweep,
+                |index| places[index] as usize >> 16,
+                |index, place| {
                     // The robot's own parts move with it.
                     let own = || {
-                        times.get(index).map_or(place, |time| deskew(twist, middle - time, place))
+                        times
+                            .get(start + index)
+                            .map_or(place, |time| deskew(twist, middle - time, place))
                     };
-                    if context.settings.masks.is_empty() || !context.is_masked(own().as_dvec2()) {
-                        sweep.returns.push(Return {
-                            at: pose.transform_point2(place.as_dvec2()),
-                            height,
-                            level: (zs[index] * 100.0) as i16,
-                            kind: Kind::Lone,
-                        });
-                    }
-                }
-            }
+                    (!masked || !context.is_masked(own())).then_some(place)
+                },
+            );
         }
     }
 }

@@ -1,101 +1,109 @@
 //! Tells obstacles from rain and dust, and leaves from what stands among them.
 
-use std::cell::Cell;
+use glam::Affine2;
 
 use super::lidar::Sweep;
-use super::returns::{Kind, Return};
+use super::returns::{Kind, LEVEL, RIM, SPOT, Spot};
 use crate::settings::Settings;
 
-/// This many returns close together are a thing at once.
-const CLUSTER: usize = 4;
-/// How close, in metres.
-const CLUSTER_RADIUS: f64 = 0.08;
+/// This many returns in neighbouring spots are a thing at once.
+const CLUSTER: u32 = 4;
+/// So are three in a row in the message, each within this distance of the next, in metres.
+const RUN_STEP: f32 = 0.1;
 /// Near the sensor, where drops crowd and beams do too, they must also be this close in radians.
-const CLUSTER_ANGLE: f64 = 0.06;
-/// A cloud has at least two returns from an object that covers this angle.
-const TWO_BEAMS: f64 = 0.025;
+const CLUSTER_ANGLE: f32 = 0.06;
 /// How far one thing's returns move from sweep to sweep, in metres: across the ray, and up.
-const WANDER: f64 = 0.015;
-const WANDER_UP: f32 = 0.15;
+const WANDER: f32 = 0.015;
+const WANDER_UP: f32 = 0.06;
 /// And in radians, unless a scan's beams are farther apart.
 const WANDER_ANGLE: f32 = 0.005;
-/// Heights are compared in steps of this many metres.
-const LEVEL: f32 = 0.02;
 /// The most angle between a cloud's rings at which their returns still join into a column.
 const RING_ANGLE: f32 = 0.045;
 
-/// Makes an obstacle of each lone return that has company, or that each `earlier` sweep also has.
-pub(super) fn confirm(settings: &Settings, sweep: &mut Sweep, earlier: &[Sweep]) {
-    let (from_track, origin) = (sweep.view.pose.inverse(), sweep.origin());
-    let angle = f64::from(sweep.view.layout.step.abs().max(WANDER_ANGLE));
-    let (is_cloud, spread) = (sweep.view.layout.binned, settings.law.range_error);
-    for index in 0..sweep.returns.all.len() {
-        let Some(cell) = sweep.returns.leads(index) else { continue };
-        let crowded = sweep.returns.in_cell(cell).nth(CLUSTER - 1).is_some();
-        sweep.returns.reclassify(cell, |returns, &Return { at, height, kind, .. }| {
-            let (ray, range) = (at - origin).normalize_and_length();
-            let company = 1 + usize::from(is_cloud && range * TWO_BEAMS < settings.object_width);
-            // It may stand on the ground or move with the robot, and the odometry may be wrong.
-            let was_there = |old: &Sweep, carried: bool| {
-                let approach = (settings.law.obstacle_speed * (sweep.time - old.time)).min(1.0);
-                let across = WANDER + range * angle + approach;
-                let along = WANDER + 2.0 * settings.law.range_error + approach;
-                let radius = along.max(across).min(1.0);
-                let place = match carried {
-                    true => old.view.pose.transform_point2(from_track.transform_point2(at)),
-                    false => at,
-                };
-                old.returns.has_near(place, radius, 1, |other| {
-                    (other.height - height).abs() <= WANDER_UP
-                        && ray.perp_dot(other.at - place).abs() <= across
-                }) && old.returns.has_near(place, radius + CLUSTER_RADIUS, company, |_| true)
-            };
-            let lasts = |carried| earlier.iter().all(|old| was_there(old, carried));
-            let real = || {
-                let close = CLUSTER_RADIUS.min(range * CLUSTER_ANGLE);
-                crowded
-                    || earlier.is_empty()
-                    || returns.has_near(at, close, CLUSTER, |_| true)
-                    || (returns.has_near(at, CLUSTER_RADIUS + spread, company, |_| true)
-                        && (lasts(false) || lasts(true)))
-            };
-            if kind == Kind::Lone && real() { Kind::Solid } else { kind }
-        });
-    }
+/// What a spot of the first of one sensor's sweeps is. The newest sweep comes first.
+#[inline]
+pub(super) fn kind(settings: &Settings, sweeps: &[Sweep], spot: &Spot) -> Kind {
+    spot.kind.get().unwrap_or_else(|| {
+        let (sweep, earlier) =
+            (&sweeps[0], sweeps.iter().take(settings.terrain.confirm_scans).skip(1));
+        // It may stand on the ground or move with the robot, and the odometry may be wrong.
+        let lasts =
+            |carried| earlier.clone().all(|old| was_there(settings, sweep, spot, old, carried));
+        let real = || has_company(sweep, spot) || lasts(false) || lasts(true);
+        let kind = match () {
+            () if spot.low == RIM => Kind::Rim,
+            () if !spot.familiar && !real() => Kind::Lone,
+            () if settings.terrain.leaves > 0.0 && is_leaf(settings, sweep, spot) => Kind::Leaf,
+            () => Kind::Solid,
+        };
+        spot.kind.set(Some(kind));
+        kind
+    })
 }
 
-/// Makes leaves of the obstacles where no upright object stands: rays get past too closely for one,
-/// or in a cloud the returns are no column.
-pub(super) fn find_leaves(settings: &Settings, sweep: &mut Sweep, is_cloud: bool) {
-    let Sweep { view, returns, .. } = sweep;
-    let (from_track, lookout) = (view.pose.inverse(), view.lookout(view.pose));
-    // Past the object's own depth, and the cell in which a ray that hits it ends.
-    let behind = 1.5 * view.layout.width + view.layout.reach / 128.0;
-    let tallest = settings.object_height as f32;
-    let column = (tallest - settings.floor()) / 2.0;
-    for index in 0..returns.all.len() {
-        let Some(cell) = returns.leads(index) else { continue };
-        let Return { at, height, level, .. } = returns.all[index];
-        let place = from_track.transform_point2(at);
-        let upright = || {
-            let levels = Cell::new(0u64);
-            returns.has_near(at, settings.object_width, 1, |other| {
-                // Among leaves the ground is uncertain from cell to cell, which would smear heights.
-                let height = height + (f32::from(other.level) - f32::from(level)) / 100.0;
-                levels.set(levels.get() | 1 << ((height / LEVEL) as u32).min(63));
-                false
-            });
-            let gap = LEVEL + lookout.offset(place).length() * RING_ANGLE;
-            has_column(levels.get(), gap, column, tallest)
+fn has_company(Sweep { returns, view, .. }: &Sweep, spot: &Spot) -> bool {
+    let place = returns.place(spot.nearest);
+    let close = RUN_STEP.min(place.distance(view.layout.origin) * CLUSTER_ANGLE);
+    let point = |index: u32| returns.place(index).extend(returns.zs[index as usize]);
+    let runs_on = |from: u32| {
+        let next = from.checked_add(1).filter(|&next| (next as usize) < returns.xs.len());
+        next.is_some_and(|next| point(from).distance_squared(point(next)) <= close * close)
+    };
+    let [a, b, c, d] = [-2, -1, 0, 1].map(|by| runs_on(spot.nearest.wrapping_add_signed(by)));
+    let is_close =
+        |near: &&Spot| returns.place(near.nearest).distance_squared(place) <= close * close;
+    let near = || returns.around(place, SPOT).filter(is_close).map(|near| near.count).sum::<u32>();
+    spot.count >= CLUSTER || (b && (a || c)) || (c && d) || near() >= CLUSTER
+}
+
+/// Whether an older sweep has it at the same place on the ground, or if `carried` on the robot.
+fn was_there(settings: &Settings, sweep: &Sweep, spot: &Spot, old: &Sweep, carried: bool) -> bool {
+    let (layout, place) = (&sweep.view.layout, sweep.returns.place(spot.nearest));
+    let (ray, range) = (place - layout.origin).normalize_and_length();
+    let approach = (settings.law.obstacle_speed * (sweep.time - old.time)) as f32;
+    let across = WANDER + range * layout.step.abs().max(WANDER_ANGLE) + approach;
+    let along = WANDER + 2.0 * settings.law.range_error as f32 + approach;
+    let to_old = if carried {
+        Affine2::IDENTITY
+    } else {
+        (old.view.pose.inverse() * sweep.view.pose).as_affine2()
+    };
+    let (place, ray) = (to_old.transform_point2(place), to_old.transform_vector2(ray));
+    old.returns.around(place, along.max(across).min(1.0)).any(|other| {
+        let offset = old.returns.place(other.nearest) - place;
+        let spread = if other.count > 1 { SPOT / 2.0 } else { 0.0 };
+        other.low - WANDER_UP <= spot.high
+            && other.high + WANDER_UP >= spot.low
+            && ray.perp_dot(offset).abs() <= across + spread
+            && ray.dot(offset).abs() <= along
+    })
+}
+
+/// No upright object stands there: rays get past too closely for one, or in a cloud the returns
+/// are no column.
+fn is_leaf(settings: &Settings, Sweep { view, returns, .. }: &Sweep, spot: &Spot) -> bool {
+    let (place, tallest) = (returns.place(spot.nearest), settings.object_height as f32);
+    let upright = || {
+        // Among leaves the ground is uncertain from spot to spot, which would smear heights.
+        let nearest = spot.nearest as usize;
+        let ground = ((returns.zs[nearest] - returns.heights[nearest]) / LEVEL).floor() as i32;
+        let is_near = |near: &&Spot| {
+            near.low != RIM && returns.place(near.nearest).distance(place) <= view.layout.width
         };
-        if lookout.is_clear_along(place, 0.0, behind)
-            || (is_cloud && !upright())
-        {
-            returns.reclassify(cell, |_, point| {
-                if point.kind == Kind::Solid { Kind::Leaf } else { point.kind }
-            });
-        }
-    }
+        let levels =
+            returns.around(place, SPOT).filter(is_near).fold(0, |all, near| all | near.levels);
+        let gap = LEVEL + place.distance(view.layout.origin) * RING_ANGLE;
+        has_column(
+            levels.rotate_right(ground as u32),
+            gap,
+            (tallest - settings.floor()) / 2.0,
+            tallest,
+        )
+    };
+    // Past the object's own depth, and the cell in which a ray that hits it ends.
+    let behind = 1.5 * view.layout.width + view.cell();
+    let is_cloud = view.layout.binned;
+    (is_cloud && !upright()) || view.is_clear_along(place - view.layout.origin, 0.0, behind)
 }
 
 /// Whether returns at these levels run on for `tall`, from no higher than `foot` and with no more than

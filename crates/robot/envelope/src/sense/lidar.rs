@@ -1,13 +1,14 @@
 //! One lidar's topic: its messages, dated and placed, and its last few sweeps.
 
-use glam::{Affine3A, DVec2, Vec2, Vec3, Vec3Swizzles};
+use fearless_simd::{Level, dispatch};
+use glam::{Affine3A, DAffine2, DVec2, Vec2, Vec3, Vec3Swizzles};
 use safety_base::{Header, Mono, Now, Rejected, Twist, Watch};
-use safety_wire::{LidarKind, TransformTree};
+use safety_wire::TransformTree;
 
 use super::cloud::CloudReader;
-use super::confirm::{confirm, find_leaves};
+use super::confirm::kind;
 use super::memory::{Keyframes, Memory};
-use super::returns::{Kind, Return, Returns};
+use super::returns::{Kind, Returns};
 use super::scan::ScanReader;
 use super::track::Track;
 use super::view::{Layout, View};
@@ -48,6 +49,8 @@ pub(crate) struct Sweep {
     pub time: Mono,
     /// When its oldest beam was measured.
     pub measured: Mono,
+    /// How many its sensor had before it.
+    pub round: usize,
 }
 
 /// What is known of a message before it is read.
@@ -106,14 +109,15 @@ impl Lidar {
                 mount.translation.z -= settings.ground as f32;
                 let (track, dated) = (around.track, self.watch.date(header, now)?);
                 let context = Context { settings, lidar, track, mount, dated, arrived: now.mono };
-                let returns = match &message {
-                    safety_wire::Sweep::Scan(scan) => {
-                        self.scans.read(&context, scan, &mut self.spare)
-                    }
-                    safety_wire::Sweep::Cloud(cloud) => {
-                        self.clouds.read(&context, cloud, &mut self.spare)
-                    }
-                };
+                let (sweep, scans, clouds) = (&mut self.spare, &mut self.scans, &mut self.clouds);
+                let returns = dispatch!(Level::new(), _ => {
+                    let returns = match &message {
+                        safety_wire::Sweep::Scan(scan) => scans.read(&context, scan, sweep),
+                        safety_wire::Sweep::Cloud(cloud) => clouds.read(&context, cloud, sweep),
+                    };
+                    sweep.returns.index(sweep.view.pose, sweep.view.layout.origin);
+                    returns
+                });
                 // A covered scanner reports a clear road, and the lidar monitor names that. Here the
                 // older sweep stays, and its age costs speed.
                 if returns > 0 || lidar.empty_is_ok {
@@ -162,7 +166,7 @@ impl Lidar {
         let lidar = &settings.lidars[index];
         // What an eye that has fallen silent saw is remembered, and what it cleared is unknown.
         for gone in self.eyes.extract_if(.., |eye| eye.frame != frame && eye.is_gone(lidar, now)) {
-            memory.take(&gone.sweeps[0], index);
+            memory.take(settings, &gone.sweeps, index);
         }
         let known = self.eyes.iter().position(|eye| eye.frame == frame).unwrap_or_else(|| {
             self.eyes.push(Eye { frame: frame.into(), ..Eye::default() });
@@ -172,37 +176,56 @@ impl Lidar {
         let (eye, sweep) = (&mut self.eyes[known], &mut self.spare);
         (eye.arrived, eye.period) = (now, period);
 
-        let confirming = settings.terrain.confirm_scans;
-        confirm(settings, sweep, &eye.sweeps[..eye.sweeps.len().min(confirming - 1)]);
-        if settings.terrain.leaves > 0.0 && lidar.kind != LidarKind::Range {
-            find_leaves(settings, sweep, lidar.kind == LidarKind::Cloud);
+        if settings.terrain.leaves > 0.0 {
+            sweep.returns.note_levels();
         }
-        // The first sweeps have too few before them to tell rain from things, so they leave no memory.
-        let vetted = eye.sweeps.first().filter(|_| eye.sweeps.len() >= confirming);
-        memory.update(settings, sweep, vetted, index);
+        sweep.round = eye.sweeps.first().map_or(0, |last| last.round.wrapping_add(1));
+        memory.update(settings, sweep, &eye.sweeps, index);
         eye.keyframes.offer(settings, sweep);
         eye.sweeps.insert(0, std::mem::take(sweep));
-        if eye.sweeps.len() > confirming.max(2) {
+        if eye.sweeps.len() > settings.terrain.confirm_scans {
             *sweep = eye.sweeps.pop().unwrap_or_default();
         }
     }
 }
 
 impl Eye {
+    /// Visits each obstacle of the newest sweep that lies between two corners: its place and its
+    /// kind. `to_robot` leads from the robot's frame at the sweep to that of the corners.
+    #[inline]
+    pub fn for_each_obstacle(
+        &self,
+        settings: &Settings,
+        to_robot: DAffine2,
+        [low, high]: [DVec2; 2],
+        mut visit: impl FnMut(DVec2, Kind),
+    ) {
+        let (returns, quickly) = (&self.sweeps[0].returns, to_robot.as_affine2());
+        let [low, high] = [low.as_vec2(), high.as_vec2()];
+        let blocks =
+            returns.xs.chunks(32).zip(returns.ys.chunks(32)).zip(returns.owners.chunks(32));
+        for ((xs, ys), owners) in blocks {
+            let within = |(&x, &y): (&f32, &f32)| {
+                let at =
+                    quickly.matrix2.x_axis * x + quickly.matrix2.y_axis * y + quickly.translation;
+                (at.x >= low.x) & (at.x <= high.x) & (at.y >= low.y) & (at.y <= high.y)
+            };
+            // Most blocks have none, and a test without branches vectorises.
+            if xs.iter().zip(ys).fold(false, |any, point| any | within(point)) {
+                for ((&x, &y), &owner) in
+                    xs.iter().zip(ys).zip(owners).filter(|&(point, _)| within(point))
+                {
+                    let kind = kind(settings, &self.sweeps, &returns.spots[owner as usize]);
+                    if kind != Kind::Lone {
+                        visit(to_robot.transform_point2(Vec2::new(x, y).as_dvec2()), kind);
+                    }
+                }
+            }
+        }
+    }
+
     fn is_gone(&self, lidar: &LidarSettings, now: Mono) -> bool {
         now - self.arrived > lidar.feed.timeout.max(2.5 * self.period)
-    }
-}
-
-impl Sweep {
-    /// The returns that are obstacles.
-    pub fn obstacles(&self) -> impl Iterator<Item = &Return> {
-        self.returns.all.iter().filter(|point| point.kind != Kind::Lone)
-    }
-
-    /// Where its rays start.
-    pub fn origin(&self) -> DVec2 {
-        self.view.pose.transform_point2(self.view.layout.origin.as_dvec2())
     }
 }
 
@@ -240,25 +263,14 @@ impl Context<'_> {
 
     /// Whether a place in the robot's frame is one of its own parts.
     #[inline]
-    pub fn is_masked(&self, place: DVec2) -> bool {
-        self.settings.masks.iter().any(|mask| mask.contains(place))
-    }
-
-    /// The part of a ray, as shares of its length, that runs above `floor` and no higher than the
-    /// smallest object. `rise` is how much higher above the ground it ends than it starts.
-    #[inline]
-    pub fn band(start: f32, rise: f32, floor: f32, object: f32) -> [f32; 2] {
-        // A level ray gives huge numbers here, which select all of it or none.
-        let per_height = (rise + 1e-20).recip();
-        let (a, b) = ((floor - start) * per_height, (object + 1e-4 - start) * per_height);
-        let (from, to) = if a < b { (a, b) } else { (b, a) };
-        [if from > 0.0 { from } else { 0.0 }, if to < 1.0 { to } else { 1.0 }]
+    pub fn is_masked(&self, place: Vec2) -> bool {
+        self.settings.masks.iter().any(|mask| mask.contains(place.as_dvec2()))
     }
 }
 
 /// For a robot that moves with `twist`: from its frame `seconds` later to its present one, to the
 /// second order in the angle.
-#[inline]
+#[inline(always)]
 pub(super) fn deskew(twist: [f32; 3], seconds: f32, place: Vec2) -> Vec2 {
     let [x, y, angle] = twist.map(|speed| speed * seconds);
     let moved = Vec2::new(x, y);

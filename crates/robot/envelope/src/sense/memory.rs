@@ -1,12 +1,15 @@
 //! What has dropped out of view: obstacles, and space that was seen clear.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 
-use glam::DVec2;
+use fearless_simd::{Level, dispatch};
+use glam::{DVec2, Vec2};
 use safety_base::Mono;
 
+use super::confirm::kind;
 use super::lidar::Sweep;
-use super::returns::{Kind, Return, cell};
+use super::returns::{Key, Kind, RIM, Spot};
 use super::view::View;
 use crate::settings::Settings;
 
@@ -14,12 +17,15 @@ use crate::settings::Settings;
 const MOST_KEYFRAMES: usize = 64;
 /// A view is kept when the robot has moved this far since the last one, in metres.
 const KEYFRAME_TRAVEL: f64 = 0.15;
-/// Beyond this many remembered points, the oldest that never stopped the robot go.
+/// Beyond this many remembered points, some that never stopped the robot go.
 const MOST_POINTS: usize = 50_000;
 /// What is remembered within this distance of a point that stops the robot is kept, in metres.
 const HOLD_RADIUS: f64 = 1.0;
 /// A point that the robot has come this much nearer to starts its life again, in metres.
 const APPROACH: f64 = 0.05;
+
+/// A point that is in no path's way is looked for only in every so many sweeps.
+const ROUNDS: usize = 8;
 
 /// Obstacles whose place no sweep has shown clear since.
 #[derive(Debug, Default)]
@@ -27,11 +33,22 @@ pub(crate) struct Memory {
     pub points: Vec<Remembered>,
     /// The last point that stopped the robot.
     held: Option<DVec2>,
+    /// Places to ask a view about: as offsets from its sensor, and as it locates them.
+    offsets: Vec<Vec2>,
+    located: Vec<[f32; 2]>,
+    /// The points, and then the old sweep's spots, that they are for.
+    due: Vec<u32>,
+    unmatched: Vec<u32>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Remembered {
-    pub point: Return,
+    /// Whether it has been near a path since it was last looked for.
+    pub matters: Cell<bool>,
+    pub at: DVec2,
+    pub kind: Kind,
+    key: Key,
+    height: f32,
     /// Which lidar saw it, and when.
     pub lidar: usize,
     pub seen: Mono,
@@ -41,61 +58,101 @@ pub(crate) struct Remembered {
 }
 
 impl Memory {
-    /// Takes a new sweep, and the one that it replaces.
+    /// Takes a new sweep, and the same sensor's earlier ones, of which it replaces the first.
     pub(super) fn update(
         &mut self,
         settings: &Settings,
-        new: &Sweep,
-        old: Option<&Sweep>,
+        new: &mut Sweep,
+        earlier: &[Sweep],
         lidar: usize,
     ) {
-        let (from_track, lookout) = (new.view.pose.inverse(), new.view.lookout(new.view.pose));
-        // At the edge of a blind ring a ray grazes an object's top, so the ray must reach well down.
-        let before = if new.view.steepest.is_empty() { 0.0 } else { 2.0 * new.view.layout.width };
-        let lost = |&Return { at, height, kind, .. }: &Return| {
-            let seen_again = new
-                .returns
-                .in_cell(cell(at))
-                .any(|index| new.returns.all[index].kind != Kind::Lone);
-            let place = from_track.transform_point2(at);
-            // No ray returns from above a crest, so there only the ground itself shows a place clear.
-            !seen_again
-                && (kind == Kind::Rim || !lookout.is_bare(place))
-                && !(lookout.is_clear_along(place, before, 0.0)
-                    && lookout.lowest(place) <= height + 0.01)
+        let Sweep { view, returns, time, round, .. } = new;
+        let from_track = view.pose.inverse();
+        let round = *round % ROUNDS;
+        let is_due = |old: &Remembered| old.matters.take() | (old.key.spread() % ROUNDS == round);
+        self.due.clear();
+        self.due
+            .extend((0..).zip(&self.points).filter(|(_, old)| is_due(old)).map(|(index, _)| index));
+        let offset = |&index: &u32| {
+            from_track.transform_point2(self.points[index as usize].at).as_vec2()
+                - view.layout.origin
         };
-        let (robot, reach) = (new.view.pose.translation, settings.reach() + 1.0);
-        let mut surplus = self.points.len().saturating_sub(MOST_POINTS);
-        self.points.retain_mut(|Remembered { point, nearest, since, .. }| {
-            let distance = point.at.distance(robot);
-            if since.is_some() && distance < *nearest - APPROACH {
-                (*nearest, *since) = (distance, Some(new.time));
+        self.offsets.clear();
+        self.offsets.extend(self.due.iter().map(offset));
+        self.unmatched.clear();
+        // The first sweeps have too few before them to tell rain from things, so they leave no memory.
+        if let Some(old) =
+            earlier.first().filter(|_| earlier.len() >= settings.terrain.confirm_scans)
+        {
+            let to_new = (from_track * old.view.pose).as_affine2();
+            for (index, spot) in (0..).zip(&old.returns.spots) {
+                let real = spot.familiar || spot.kind.get().is_some_and(|kind| kind != Kind::Lone);
+                if !if real { returns.recognise(spot.key) } else { returns.has(spot.key) } {
+                    self.unmatched.push(index);
+                    self.offsets.push(
+                        to_new.transform_point2(old.returns.place(spot.nearest))
+                            - view.layout.origin,
+                    );
+                }
             }
-            let expired =
-                since.is_some_and(|since| new.time - since > settings.memory || surplus > 0);
+        }
+        self.located.resize(self.offsets.len(), [0.0; 2]);
+        dispatch!(Level::new(), _ => {
+            for (located, &offset) in self.located.iter_mut().zip(&self.offsets) {
+                *located = view.locate(offset);
+            }
+        });
+
+        let places = self.offsets.iter().copied().zip(self.located.iter().copied());
+        let (outline, reach) = (&settings.footprint.outline, view.layout.reach + 1.0);
+        let (oldest, mut surplus) =
+            (*time - settings.memory, self.points.len().saturating_sub(MOST_POINTS));
+        for (&index, (offset, located)) in
+            self.due.iter().rev().zip(places.clone().take(self.due.len()).rev())
+        {
+            let Remembered { key, kind, height, nearest, since, .. } =
+                &mut self.points[index as usize];
+            let place = (offset + view.layout.origin).as_dvec2();
+            let distance = outline.box_distance_squared(place).sqrt();
+            if since.is_some() && distance < *nearest - APPROACH {
+                (*nearest, *since) = (distance, Some(*time));
+            }
+            let expired = since.is_some_and(|since| since < oldest || surplus > 0);
             surplus -= usize::from(expired && surplus > 0);
             // The robot has driven over what is well inside its footprint.
-            let outline = &settings.footprint.outline;
-            let place = from_track.transform_point2(point.at);
-            let under = outline.contains(place)
-                && outline.nearest(place).distance(place) > settings.terrain.leaves + 0.1;
-            !expired && !under && distance <= reach && lost(point)
-        });
-        if let Some(old) = old {
-            self.take_if(old, lidar, lost);
+            let under = || {
+                distance == 0.0 && outline.way_out(place).length() > settings.terrain.leaves + 0.1
+            };
+            if expired
+                || located[1] > reach
+                || returns.recognise(*key)
+                || under()
+                || view.shows_gone(offset, located, *height)
+                || (*kind != Kind::Rim && view.is_bare(located))
+            {
+                self.points.swap_remove(index as usize);
+            }
+        }
+        for (&index, (offset, located)) in self.unmatched.iter().zip(places.skip(self.due.len())) {
+            let spot = &earlier[0].returns.spots[index as usize];
+            let bare = spot.low != RIM && view.is_bare(located);
+            if !bare && !view.shows_gone(offset, located, spot.high.max(0.0)) {
+                self.points.extend(remember(settings, earlier, spot, lidar, self.held));
+            }
         }
     }
 
-    /// Remembers all of a sweep that nothing replaces.
-    pub(super) fn take(&mut self, sweep: &Sweep, lidar: usize) {
-        self.take_if(sweep, lidar, |_| true);
+    /// Remembers all of a sensor's newest sweep, which nothing replaces.
+    pub(super) fn take(&mut self, settings: &Settings, sweeps: &[Sweep], lidar: usize) {
+        let spots = sweeps[0].returns.spots.iter();
+        self.points
+            .extend(spots.filter_map(|spot| remember(settings, sweeps, spot, lidar, self.held)));
     }
 
     /// Keeps what is at this point, or is there when it drops out of view, until it is seen clear.
     pub fn hold(&mut self, at: DVec2) {
         self.held = Some(at);
-        for remembered in
-            self.points.iter_mut().filter(|near| near.point.at.distance(at) <= HOLD_RADIUS)
+        for remembered in self.points.iter_mut().filter(|near| near.at.distance(at) <= HOLD_RADIUS)
         {
             remembered.since = None;
         }
@@ -105,34 +162,31 @@ impl Memory {
     pub fn release(&mut self) {
         self.held = None;
     }
+}
 
-    /// Each cell is remembered by its point nearest to the sensor.
-    fn take_if(&mut self, sweep: &Sweep, lidar: usize, lost: impl Fn(&Return) -> bool) {
-        let (returns, origin, seen) = (&sweep.returns, sweep.origin(), sweep.time);
-        for index in 0..returns.all.len() {
-            let Some(cell) = returns.leads(index).filter(|_| lost(&returns.all[index])) else {
-                continue;
-            };
-            let obstacles = returns
-                .in_cell(cell)
-                .map(|index| returns.all[index])
-                .filter(|point| point.kind != Kind::Lone);
-            let nearer = |a: &Return, b: &Return| {
-                a.at.distance_squared(origin).total_cmp(&b.at.distance_squared(origin))
-            };
-            if let Some(point) = obstacles.min_by(nearer) {
-                let held = self.held.is_some_and(|at| at.distance(point.at) <= HOLD_RADIUS);
-                let nearest = point.at.distance(sweep.view.pose.translation);
-                self.points.push(Remembered {
-                    point,
-                    lidar,
-                    seen,
-                    nearest,
-                    since: (!held).then_some(seen),
-                });
-            }
-        }
-    }
+/// A spot of the first of these sweeps, by its return nearest to the sensor, unless it is rain.
+fn remember(
+    settings: &Settings,
+    sweeps: &[Sweep],
+    spot: &Spot,
+    lidar: usize,
+    held: Option<DVec2>,
+) -> Option<Remembered> {
+    let kind = Some(kind(settings, sweeps, spot)).filter(|&kind| kind != Kind::Lone)?;
+    let Sweep { view, returns, time: seen, .. } = &sweeps[0];
+    let at = view.pose.transform_point2(returns.place(spot.nearest).as_dvec2());
+    let since = held.is_none_or(|held| held.distance(at) > HOLD_RADIUS).then_some(*seen);
+    Some(Remembered {
+        matters: Cell::new(false),
+        at,
+        kind,
+        key: spot.key,
+        height: spot.high.max(0.0),
+        lidar,
+        seen: *seen,
+        nearest: f64::MAX,
+        since,
+    })
 }
 
 /// One sensor's views from along the way, the newest first.

@@ -5,6 +5,7 @@ mod cloud;
 mod confirm;
 pub(crate) mod lidar;
 pub(crate) mod memory;
+mod rays;
 mod returns;
 mod scan;
 mod terrain;

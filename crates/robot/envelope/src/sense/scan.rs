@@ -6,13 +6,9 @@ use glam::{Mat2, Vec2, Vec3, Vec3Swizzles};
 use safety_wire::{Beam, Scan};
 
 use super::lidar::{Context, Sweep, components, deskew};
-use super::returns::{Kind, Return};
+use super::rays::{BLOCK, Band, Ends, sort};
 use super::view::Layout;
 
-/// This many neighbouring beams whose ranges run on are a thing at once.
-const RUN: usize = 3;
-/// The most by which such ranges differ, in metres.
-const RUN_STEP: f32 = 0.1;
 /// Sectors in which a tilted scanner's height is noted.
 const SECTORS: usize = 64;
 
@@ -25,6 +21,7 @@ pub(super) struct ScanReader {
 
 impl ScanReader {
     /// Fills in the sweep, and returns how many beams hit something.
+    #[inline(always)]
     pub fn read(&mut self, context: &Context<'_>, scan: &Scan<'_>, sweep: &mut Sweep) -> usize {
         let Context { settings, lidar, mount, .. } = context;
         let (first, step, count) = (scan.angle_min, scan.angle_increment, scan.beams().len());
@@ -48,7 +45,7 @@ impl ScanReader {
             let (first, step) = (first - spread * middle, step + spread);
             Layout { to_sensor: plane.inverse(), first, step, count, ..Layout::default() }
         }));
-        let (origin, layout, pose) = (context.origin(), sweep.view.layout, sweep.view.pose);
+        let (origin, layout) = (context.origin(), sweep.view.layout);
         if x_axis.z.abs() + y_axis.z.abs() > 1e-3 {
             let tilt = plane.inverse().transpose() * Vec2::new(x_axis.z, y_axis.z);
             let fall = |sector| {
@@ -61,62 +58,57 @@ impl ScanReader {
         // overhang from a post.
         let tolerance = settings.ground_tolerance as f32;
         let floor = Some(settings.floor()).filter(|floor| origin.z > floor.max(2.0 * tolerance));
-        let (floor, top) = (floor.unwrap_or(-1e9), settings.top().max(origin.z + tolerance));
-        let object = settings.object_height as f32;
+        let band = Band {
+            floor: floor.unwrap_or(-1e9),
+            slack: 0.0,
+            top: settings.top().max(origin.z + tolerance),
+        };
         let trusted = (lidar.trusted_range as f32).min(scan.range_max).min(2.0 * layout.reach);
-        let (mut returns, mut run, mut last) = (0, 0, (usize::MAX - 1, 0.0));
-        for (ray, (beam, direction)) in scan.beams().zip(&self.directions).enumerate() {
-            let direction = x_axis * direction.x + y_axis * direction.y;
-            let range = match beam {
-                Beam::Return(range) => range,
-                Beam::NoReturn => trusted,
-                Beam::Invalid if lidar.zero_is_clear => trusted,
-                Beam::Invalid => continue,
-                Beam::TooNear => {
-                    returns += 1;
-                    too_near(context, direction.xy(), scan.range_min, sweep);
-                    continue;
-                }
-            };
-            let offset = direction * range;
-            let (length, height) = (offset.xy().length(), origin.z + offset.z);
-            let [from, to] = Context::band(origin.z, offset.z, floor, object);
-            sweep.view.clear(ray, layout.cells(from * length, to * length));
-
-            let hit = matches!(beam, Beam::Return(_));
-            returns += usize::from(hit);
-            let place = origin.xy() + offset.xy();
-            if hit
-                && length <= layout.reach
-                && height > floor
-                && height <= top
-                && !context.is_masked(place.as_dvec2())
+        let invalid = if lidar.zero_is_clear { trusted } else { 0.0 };
+        let (mut beams, mut returns) = (scan.beams(), 0);
+        let [mut xs, mut ys, mut distances, mut heights] = [[0.0; BLOCK]; 4];
+        let mut hits = [false; BLOCK];
+        for (start, directions) in (0..).step_by(BLOCK).zip(self.directions.chunks(BLOCK)) {
+            let count = directions.len();
+            for (((range, hit), direction), beam) in
+                distances.iter_mut().zip(&mut hits).zip(directions).zip(&mut beams)
             {
-                let at = pose.transform_point2(
-                    deskew(twist, (ray as f32 - middle) * tick, place).as_dvec2(),
-                );
-                run = if ray == last.0 + 1 && (range - last.1).abs() <= RUN_STEP {
-                    run + 1
-                } else {
-                    1
+                (*range, *hit) = match beam {
+                    Beam::Return(range) => (range, true),
+                    Beam::NoReturn => (trusted, false),
+                    Beam::Invalid => (invalid, false),
+                    Beam::TooNear => {
+                        too_near(context, plane * *direction, scan.range_min, sweep);
+                        returns += 1;
+                        (0.0, false)
+                    }
                 };
-                last = (ray, range);
-                sweep.returns.push(Return {
-                    at,
-                    height,
-                    level: 0,
-                    kind: if run >= RUN { Kind::Solid } else { Kind::Lone },
-                });
-                if run == RUN {
-                    sweep
-                        .returns
-                        .all
-                        .iter_mut()
-                        .rev()
-                        .take(RUN)
-                        .for_each(|point| point.kind = Kind::Solid);
-                }
+                returns += usize::from(*hit);
             }
+            for (index, direction) in directions.iter().enumerate().take(BLOCK) {
+                let offset = (x_axis * direction.x + y_axis * direction.y) * distances[index];
+                (xs[index], ys[index], heights[index]) = (offset.x, offset.y, origin.z + offset.z);
+                distances[index] = offset.xy().length();
+            }
+            let ends = Ends {
+                xs: &xs,
+                ys: &ys,
+                zs: &heights,
+                distances: &distances,
+                heights: &heights[..count],
+            };
+            sort(
+                context,
+                band,
+                ends,
+                sweep,
+                |index| start + index,
+                |index, place| {
+                    let seconds = ((start + index) as f32 - middle) * tick;
+                    (hits[index] && !context.is_masked(place))
+                        .then(|| deskew(twist, seconds, place))
+                },
+            );
         }
         returns
     }
@@ -125,10 +117,13 @@ impl ScanReader {
 /// The thing is anywhere up to `range_min`, so it is taken to be as near as it can be.
 fn too_near(context: &Context<'_>, direction: Vec2, range_min: f32, sweep: &mut Sweep) {
     let origin = context.origin();
-    let along = |range: f32| (origin.xy() + direction * range).as_dvec2();
+    let along = |range: f32| origin.xy() + direction * range;
     if !context.is_masked(along(range_min)) {
-        let place = context.settings.footprint.outline.push_out(along(1e-3), direction.as_dvec2());
-        let at = sweep.view.pose.transform_point2(place);
-        sweep.returns.push(Return { at, height: origin.z, level: 0, kind: Kind::Lone });
+        let place = context
+            .settings
+            .footprint
+            .outline
+            .push_out(along(1e-3).as_dvec2(), direction.as_dvec2());
+        sweep.returns.push(place.as_vec2(), origin.z, origin.z);
     }
 }

@@ -6,13 +6,13 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::Vec2;
+use glam::{Vec2, Vec4};
 
 pub(super) const SECTORS: usize = 128;
 /// The last ring stands for everything beyond the reach.
 pub(super) const RINGS: usize = 64;
 /// Returns in a cell for it to be a surface and not a raindrop.
-const FIRM: u32 = 2;
+const FIRM: f32 = 2.0;
 /// Ground at or above the sensor's own height must run on from ground this near, in metres.
 /// Otherwise a wall in a cloud that has a single level ring would be a hill.
 const SUPPORT: f32 = 1.5;
@@ -34,7 +34,8 @@ pub(super) struct Limits {
 
 #[derive(Debug, Default)]
 pub(super) struct Terrain {
-    cells: Vec<Cell>,
+    /// The least height in each, and the negated greatest and count, so that one minimum updates it.
+    cells: Vec<Vec4>,
     ground: Vec<[f32; RINGS]>,
     spare: Vec<[f32; RINGS]>,
     sectors: Vec<Sector>,
@@ -44,7 +45,7 @@ pub(super) struct Terrain {
 struct Cell {
     low: f32,
     high: f32,
-    count: u32,
+    count: f32,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -78,21 +79,26 @@ impl Limits {
 }
 
 impl Terrain {
-    /// Takes each point's cell, its height above the robot's ground and its distance.
-    pub fn survey(&mut self, limits: &Limits, points: impl Iterator<Item = (u16, f32, f32)>) {
+    /// Takes each point's cell in the lower half of `places`, its height above the robot's ground and
+    /// its distance.
+    #[inline(always)]
+    pub fn survey(&mut self, limits: &Limits, places: &[u32], heights: &[f32], distances: &[f32]) {
         self.cells.clear();
-        self.cells.resize(SECTORS * RINGS, Cell { low: f32::MAX, high: f32::MIN, count: 0 });
+        self.cells.resize(SECTORS * RINGS, Vec4::new(f32::MAX, f32::MAX, 0.0, 0.0));
         let cells = &mut self.cells[..SECTORS * RINGS];
-        for (cell, height, distance) in points {
-            let beyond = distance - limits.reach;
-            let height = height + limits.grade * if beyond > 0.0 { beyond } else { 0.0 };
-            let Cell { low, high, count } = &mut cells[usize::from(cell) % (SECTORS * RINGS)];
-            (*low, *high) = (
-                if height < *low { height } else { *low },
-                if height > *high { height } else { *high },
-            );
-            *count += 1;
+        let (heights, distances) = (&heights[..places.len()], &distances[..places.len()]);
+        let mut add = |index: usize| {
+            let beyond = distances[index] - limits.reach;
+            let height = heights[index] + limits.grade * if beyond > 0.0 { beyond } else { 0.0 };
+            let cell = &mut cells[places[index] as usize % (SECTORS * RINGS)];
+            *cell = cell.min(Vec4::new(height, -height, 0.0, 0.0)) - Vec4::Z;
+        };
+        // Neighbours share a cell and would wait for each other, so four parts advance together.
+        let quarter = places.len() / 4;
+        for index in 0..quarter {
+            (0..4).for_each(|part| add(index + part * quarter));
         }
+        (4 * quarter..places.len()).for_each(add);
         self.ground.resize(SECTORS, [0.0; RINGS]);
         self.sectors.clear();
         let rows = self.cells.chunks(RINGS).zip(&mut self.ground);
@@ -123,13 +129,14 @@ impl Terrain {
     }
 
     /// For each sector, a bit for each ring in which the ground was seen and nothing on it.
-    pub fn bare(&self, step: f32) -> impl Iterator<Item = u64> {
-        self.cells.chunks(RINGS).zip(&self.ground).map(move |(cells, ground)| {
+    #[inline(always)]
+    pub fn bare(&self, step: f32, bare: &mut Vec<u64>) {
+        for (cells, ground) in self.cells.chunks(RINGS).zip(&self.ground) {
             let rings = cells.iter().zip(ground).take(RINGS - 1).enumerate();
-            rings.fold(0, |bits, (ring, (cell, ground))| {
-                bits | u64::from((cell.count >= FIRM) & (cell.high <= ground + step)) << ring
-            })
-        })
+            bare.push(rings.fold(0, |bits, (ring, (cell, ground))| {
+                bits | u64::from((-cell.z >= FIRM) & (-cell.y <= ground + step)) << ring
+            }));
+        }
     }
 
     pub fn steepest(&self) -> impl Iterator<Item = f32> {
@@ -154,7 +161,7 @@ impl Terrain {
 }
 
 /// Follows the ground outwards through one sector.
-fn walk(limits: &Limits, cells: &[Cell], ground: &mut [f32; RINGS]) -> Sector {
+fn walk(limits: &Limits, cells: &[Vec4], ground: &mut [f32; RINGS]) -> Sector {
     let &Limits { grade, step, sensor, .. } = limits;
     let (width, rise) = (limits.ring(), grade * limits.ring());
     let mut sector = Sector { steepest: f32::MIN, rim: None };
@@ -162,23 +169,20 @@ fn walk(limits: &Limits, cells: &[Cell], ground: &mut [f32; RINGS]) -> Sector {
     let (mut before, mut last) = (Footing::default(), Footing::default());
     // The highest that the ground can be here, and the first ring after the last footing.
     let (mut highest, mut after) = (0.0, 0);
-    let is_high = |cell: &Cell| cell.low >= (sensor - 0.02).max(limits.step);
+    let is_high = |low: f32| low >= (sensor - 0.02).max(limits.step);
     // What lower rays get past is a raindrop or a branch, and says nothing of the ground.
-    let open = cells.iter().rposition(|cell| !is_high(cell)).unwrap_or(0);
+    let open = cells.iter().rposition(|cell| !is_high(cell.x)).unwrap_or(0);
     for (ring, cell) in cells.iter().enumerate() {
         highest += rise;
-if cell.count > 0 {
+        if cell.z < 0.0 {
+            let cell = Cell { low: cell.x, high: -cell.y, count: -cell.z };
             let distance = (ring as f32 + 0.5) * width;
             let (gap, step) = (distance - last.distance, step + limits.slack(distance));
             let fall = (sensor - cell.low) / distance;
             if cell.low < last.proven - grade * gap - step {
                 // With no ground seen yet, the rim is at most where the ray passed ground level.
-                sector.rim.get_or_insert(if after > 0 {
-                    last.distance
-                } else {
-                    sensor / fall
-                });
-            } else if is_high(cell) && (after == 0 || gap > SUPPORT) {
+                sector.rim.get_or_insert(if after > 0 { last.distance } else { sensor / fall });
+            } else if is_high(cell.low) && (after == 0 || gap > SUPPORT) {
                 highest = if ring < open { highest } else { highest.min(last.height) };
             } else {
                 highest = highest.min(cell.low);
@@ -193,7 +197,7 @@ if cell.count > 0 {
                     }
                     after = ring + 1;
                 }
-// A wall that rises from a dip to the level before it is a ditch's far side.
+                // A wall that rises from a dip to the level before it is a ditch's far side.
                 let dipped = before.distance > 0.0 && before.proven - last.height > step;
                 if dipped && cell.high > highest + step && cell.high <= before.proven + step {
                     sector.rim.get_or_insert(before.distance);

@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use glam::{Affine2, DAffine2, DVec2, Mat2, Vec2};
 
-use super::terrain::RINGS;
+use super::terrain::{RINGS, SECTORS};
 
 /// Each ray is cut into this many cells, one bit each.
 const CELLS: usize = u128::BITS as usize;
@@ -31,6 +31,9 @@ pub(crate) struct View {
     pub bare: Vec<u64>,
     /// For each direction, the cells in which an object would have been hit.
     rays: Vec<u128>,
+    /// Steps in a whole turn, and cells in a metre.
+    per_turn: f32,
+    per_metre: f32,
 }
 
 /// How a view's rays lie in the robot's frame.
@@ -62,14 +65,14 @@ pub(crate) struct Lookout<'a> {
 }
 
 impl Layout {
-    /// The first cell, and the one past the last, of a ray that would have hit an object anywhere
-    /// between two distances over the ground.
-    #[inline]
-    pub fn cells(&self, from: f32, to: f32) -> [u8; 2] {
+    /// The first cell, and in the upper byte the one past the last, of a ray that would have hit an
+    /// object anywhere between two distances over the ground.
+    #[inline(always)]
+    pub fn cells(&self, from: f32, to: f32) -> u16 {
         // An object is as deep as it is wide, so it is also hit when it stands just outside.
         let (slack, per_metre) = (self.width / 2.0, CELLS as f32 / self.reach);
-        let cell = |distance: f32| whole(distance * per_metre, CELLS as f32) as u8;
-        [cell(from - slack), if from <= to { cell(to + slack) } else { 0 }]
+        let cell = |distance: f32| whole(distance * per_metre, CELLS as f32);
+        (if from <= to && to > 0.0 { cell(from - slack) | cell(to + slack) << 8 } else { 0 }) as u16
     }
 }
 
@@ -77,6 +80,7 @@ impl View {
     /// Starts a sweep in which nothing is known.
     pub fn reset(&mut self, layout: Layout) {
         self.layout = layout;
+        (self.per_turn, self.per_metre) = (TAU / layout.step.abs(), CELLS as f32 / layout.reach);
         self.steepest.clear();
         self.bare.clear();
         self.rays.clear();
@@ -86,16 +90,73 @@ impl View {
     /// Becomes a copy of `other`, keeping its buffers.
     pub fn copy_from(&mut self, other: &Self) {
         (self.pose, self.layout) = (other.pose, other.layout);
+        (self.per_turn, self.per_metre) = (other.per_turn, other.per_metre);
         self.steepest.clone_from(&other.steepest);
         self.rays.clone_from(&other.rays);
     }
 
-    /// Notes the `Layout::cells` of one ray.
-    #[inline]
-    pub fn clear(&mut self, ray: usize, [from, to]: [u8; 2]) {
-        if let Some(ray) = self.rays.get_mut(ray) {
-            *ray |= BEFORE[usize::from(to)] & !BEFORE[usize::from(from)];
+    /// Notes the `Layout::cells` of some rays.
+    #[inline(always)]
+    pub fn clear(&mut self, rays: impl Iterator<Item = (usize, u16)>) {
+        // Neighbours in a cloud often share a ray, and one write for all of them is quicker.
+        let (mut current, mut sum) = (0, 0);
+        for (ray, cells) in rays.chain([(usize::MAX, 0)]) {
+            if ray != current {
+                if let Some(ray) = self.rays.get_mut(current) {
+                    *ray |= sum;
+                }
+                (current, sum) = (ray, 0);
+            }
+            sum |= BEFORE[usize::from(cells >> 8)] & !BEFORE[usize::from(cells as u8)];
         }
+    }
+
+    /// The length of a ray's cells.
+    pub fn cell(&self) -> f32 {
+        self.layout.reach / CELLS as f32
+    }
+
+    /// Whether no object can hide at this offset from the sensor, nor on the stretch of its ray from
+    /// `before` it to `beyond` it.
+    #[inline]
+    pub fn is_clear_along(&self, offset: Vec2, before: f32, beyond: f32) -> bool {
+        let distance = offset.length();
+        self.covers([self.position(offset); 2], [distance - before, distance + beyond])
+    }
+
+    /// Whether an object of this height that was at this offset would have been hit. It errs
+    /// towards no, and is quick about it.
+    #[inline(always)]
+    pub fn shows_gone(&self, offset: Vec2, [position, distance]: [f32; 2], height: f32) -> bool {
+        // At the edge of a blind ring a ray grazes an object's top, so the ray must reach well down.
+        let before = if self.steepest.is_empty() { 0.0 } else { 2.0 * self.layout.width };
+        let (ray, cell) = (position as usize, (distance * self.per_metre) as u32);
+        let passes = |ray: &u128| ray.checked_shr(cell).is_some_and(|cells| cells & 1 != 0);
+        (self.layout.binned || self.rays.get(ray).is_none_or(passes))
+            && self.covers([position; 2], [distance - before, distance])
+            && self.lowest(offset, distance) <= height + 0.01
+    }
+
+    /// Whether the ground was seen at a located place, with nothing on it. No ray returns from
+    /// above a crest, so there only the ground itself shows that a thing has gone.
+    #[inline]
+    pub fn is_bare(&self, [position, distance]: [f32; 2]) -> bool {
+        let sector = ((position + 0.5) * SECTORS as f32 / self.per_turn) as usize % SECTORS;
+        let ring = (distance / self.layout.reach * (RINGS - 1) as f32) as usize;
+        self.bare.get(sector).is_some_and(|rings| ring < RINGS && rings >> ring & 1 == 1)
+    }
+
+    /// An offset's position among the rays, and its distance.
+    #[inline(always)]
+    pub fn locate(&self, offset: Vec2) -> [f32; 2] {
+        [self.position(offset), offset.length()]
+    }
+
+    /// How high above the ground the lowest ray passes.
+    fn lowest(&self, offset: Vec2, distance: f32) -> f32 {
+        let Some(last) = self.steepest.len().checked_sub(1) else { return self.layout.height };
+        let sector = (angle(offset) + PI) / TAU * self.steepest.len() as f32;
+        self.layout.height - self.steepest[last.min(sector as usize)] * distance
     }
 
     /// For places in the frame that `to_track` starts from, which is near the sweep.
@@ -106,25 +167,26 @@ impl View {
     }
 
     /// Where a direction lies among the rays, in steps from the first and within one turn.
-    #[inline]
+    #[inline(always)]
     fn position(&self, offset: Vec2) -> f32 {
         let Layout { to_sensor, first, step, .. } = self.layout;
-        let turns = (angle(to_sensor * offset) - first) * (step.signum() / TAU) + 4.0;
-        (turns - (turns as u32) as f32) * (TAU / step.abs())
+        let turns = (angle(to_sensor * offset) - first) * (TAU.recip().copysign(step)) + 4.0;
+        (turns - whole(turns - 0.5, 8.0) as i32 as f32) * self.per_turn
     }
 
     /// The widest gap between rays, in steps, in which no object fits at this distance.
     #[inline]
     fn widest(&self, distance: f32) -> f32 {
-        let Layout { step, binned, width, .. } = self.layout;
+        let Layout { binned, width, .. } = self.layout;
         // Close to the sensor one ray would do for any angle.
-        (width / distance).min(FRAC_PI_2) / step.abs() - f32::from(u8::from(binned))
+        (width / distance).min(FRAC_PI_2) * (self.per_turn * TAU.recip())
+            - f32::from(u8::from(binned))
     }
 
     /// A ray and its position. Stepping past either end goes on from the other, a whole turn away.
     #[inline]
     fn ray(&self, index: isize) -> Option<(u128, f32)> {
-        let (count, per_turn) = (self.rays.len() as isize, TAU / self.layout.step.abs());
+        let (count, per_turn) = (self.rays.len() as isize, self.per_turn);
         let (index, shift) = match index {
             ..0 => (index + count, -per_turn),
             _ if index >= count => (index - count, per_turn),
@@ -137,7 +199,7 @@ impl View {
     /// would have hit an object there, and that are no farther apart than its width.
     #[inline]
     fn covers(&self, [from, to]: [f32; 2], [near, far]: [f32; 2]) -> bool {
-        let cell = |distance: f32| (distance * (CELLS as f32 / self.layout.reach)) as usize;
+        let cell = |distance: f32| (distance * self.per_metre) as usize;
         if cell(far) >= CELLS {
             return false;
         }
@@ -168,22 +230,14 @@ impl View {
 
 impl Lookout<'_> {
     #[inline]
-    pub fn offset(&self, place: DVec2) -> Vec2 {
+    fn offset(&self, place: DVec2) -> Vec2 {
         self.to_offset.transform_point2(place.as_vec2())
     }
 
     /// Whether no object can hide at this place.
     #[inline]
     pub fn is_clear(&self, place: DVec2) -> bool {
-        self.is_clear_along(place, 0.0, 0.0)
-    }
-
-    /// The same for the stretch of its ray from `before` it to `beyond` it.
-    #[inline]
-    pub fn is_clear_along(&self, place: DVec2, before: f32, beyond: f32) -> bool {
-        let offset = self.offset(place);
-        let distance = offset.length();
-        self.view.covers([self.view.position(offset); 2], [distance - before, distance + beyond])
+        self.view.is_clear_along(self.offset(place), 0.0, 0.0)
     }
 
     /// A quick test that every place within `pad` of the hull of these corners is clear. It may
@@ -210,26 +264,10 @@ impl Lookout<'_> {
         let lift = if from < spread { per_turn } else { 0.0 };
         view.covers([from - spread + lift, to + spread + lift], [near, far])
     }
-
-    /// Whether the ground was seen at this place, with nothing on it.
-    pub fn is_bare(&self, place: DVec2) -> bool {
-        let (offset, View { bare, layout, .. }) = (self.offset(place), self.view);
-        let sector = (angle(offset) + PI) / TAU * bare.len() as f32;
-        let ring = (offset.length() / layout.reach * (RINGS - 1) as f32) as usize;
-        bare.get(sector as usize).is_some_and(|rings| ring < RINGS && rings >> ring & 1 == 1)
-    }
-
-    /// How high above the ground the lowest ray passes this place.
-    pub fn lowest(&self, place: DVec2) -> f32 {
-        let (offset, View { steepest, layout, .. }) = (self.offset(place), self.view);
-        let sector = (angle(offset) + PI) / TAU * steepest.len() as f32;
-        let fall = steepest.get(sector as usize).or(steepest.last()).copied().unwrap_or(0.0);
-        layout.height - fall * offset.length()
-    }
 }
 
 /// The nearest whole number from 0 to `most`, which is under 2^22. Unlike a cast, it vectorises.
-#[inline]
+#[inline(always)]
 pub(super) fn whole(value: f32, most: f32) -> u32 {
     /// Floats from here on have no fraction.
     const WHOLE: f32 = (1 << 23) as f32;
@@ -238,7 +276,7 @@ pub(super) fn whole(value: f32, most: f32) -> u32 {
 }
 
 /// `atan2` to within 2e-5 rad, by an odd polynomial on the first octant.
-#[inline]
+#[inline(always)]
 pub(super) fn angle(vector: Vec2) -> f32 {
     let (x, y) = (vector.x.abs(), vector.y.abs());
     let (small, large) = if y > x { (x, y) } else { (y, x) };
