@@ -162,8 +162,8 @@ fn a_repeated_sweep_is_frozen_only_if_the_motion_must_have_changed_it() {
     let row = |angle: f32| Some(0.6 / angle.sin().abs()).filter(|&r| r < 20.0).unwrap_or(OPEN);
     let spin = Twist::new(0.0, 0.0, 1.0);
     let lone_post = |angle| Some(post(4.0, 2.0)(angle)).filter(|&r| r < 15.0).unwrap_or(OPEN);
-    let scenes: [(fn(f32) -> f32, Twist, bool); 6] = [
-        (row, forward(1.0), false),
+    let scenes = [
+        (row as fn(f32) -> f32, forward(1.0), false),
         (row, spin, true),
         (|_| 15.0, spin, false),
         (|_| 15.0, forward(1.0), true),

@@ -7,7 +7,7 @@ use safety_monitors::REPORT_PERIOD;
 use serde::Serialize;
 
 use crate::Config;
-use crate::config::default_timeout;
+use crate::config::{LidarKind, default_timeout};
 
 /// A configuration's consequences.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -92,7 +92,9 @@ impl Figures {
             }
         });
         let front = robot.footprint.iter().map(|[x, _]| *x).fold(f64::MIN, f64::max);
-        let sight = config.lidars.iter().map(|(name, lidar)| {
+        // A ranger hears whatever is in its cone.
+        let beamed = config.lidars.iter().filter(|(_, lidar)| lidar.kind != LidarKind::Range);
+        let sight = beamed.map(|(name, lidar)| {
             let behind = front - lidar.mount.map_or(0.0, |mount| mount.xyz[0]);
             let distance = forecast.slowing_distance(robot.max_speed) + behind.max(0.0);
             Sight {

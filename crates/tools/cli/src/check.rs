@@ -66,11 +66,15 @@ impl Display for Page<'_> {
         }
 
         let width = config.envelope.min_object.width;
-        write!(f, "\nTo see an object {width} m wide in time at max_speed:")?;
+        if !sight.is_empty() {
+            write!(f, "\nTo see an object {width} m wide in time at max_speed:")?;
+        }
         for Sight { lidar, distance, needed_resolution: needed, thinnest_object } in sight {
             write!(f, "\n  {lidar} needs a beam every {needed:.4} rad, out to {distance:.2} m")?;
             if let Some(thinnest) = thinnest_object {
                 write!(f, "; the thinnest object that it surely hits there is {thinnest:.3} m")?;
+            } else {
+                write!(f, "; give its `resolution` to learn the thinnest object that it sees")?;
             }
         }
         Ok(())

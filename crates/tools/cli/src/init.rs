@@ -1,27 +1,42 @@
 //! `safety init`.
 
-use std::path::PathBuf;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::bail;
 use safety_bag::Bag;
+use safety_evaluate::Draft;
+use safety_suite::config;
 
 use crate::output;
 
-/// Print a configuration from a bag's topics, rates and transforms
+/// Print a configuration from a bag, or from a Nav2 collision monitor's parameters
 ///
-/// Facts that a bag cannot show are left blank, and `safety check` asks for them.
+/// Facts that these cannot show are left blank, and `safety check` asks for them.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A bag's folder, or one .mcap or .db3 file
-    bag: PathBuf,
+    /// A bag's folder, one .mcap or .db3 file, or a Nav2 .yaml file
+    #[arg(value_name = "BAG|FILE")]
+    path: PathBuf,
     /// Print one JSON document
     #[arg(long)]
     json: bool,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let bag = Bag::open(&args.bag)?;
+pub fn run(Args { path, json }: Args) -> anyhow::Result<ExitCode> {
+    let is_yaml = |end: &OsStr| ["yaml", "yml"].iter().any(|yaml| end.eq_ignore_ascii_case(yaml));
+    let draft = if path.extension().is_some_and(is_yaml) && !path.ends_with("metadata.yaml") {
+        safety_evaluate::from_nav2(&config::read(&path)?, &path)?
+    } else {
+        from_bag(&path)?
+    };
+    if json { output::json(&draft) } else { output::text(draft.configuration.trim_end()) }?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn from_bag(path: &Path) -> anyhow::Result<Draft> {
+    let bag = Bag::open(path)?;
     bag.damage().iter().for_each(|damage| output::warn(format_args!("warning: {damage}")));
     let draft = safety_evaluate::init(&bag);
     if !draft.has_sensors {
@@ -30,12 +45,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         });
         let lines: String =
             topics.chain(draft.left_out).map(|line| format!("\n  {line}")).collect();
-        bail!(
-            "{}: nothing to configure: {}{lines}",
-            args.bag.display(),
-            safety_evaluate::NO_SENSORS
-        );
+        bail!("{}: nothing to configure: {}{lines}", path.display(), safety_evaluate::NO_SENSORS);
     }
-    if args.json { output::json(&draft) } else { output::text(draft.configuration.trim_end()) }?;
-    Ok(ExitCode::SUCCESS)
+    Ok(draft)
 }

@@ -154,6 +154,26 @@ fn check_prints_the_figures_and_names_a_mistake() {
 }
 
 #[test]
+fn check_prints_the_thinnest_object_that_is_seen_at_stopping_distance() {
+    let folder = tempdir().unwrap();
+    let robot = fs::read_to_string(Path::new(ROOT).join("tests/suite/robot.yaml")).unwrap();
+    fs::write(folder.path().join("robot.yaml"), robot + "    resolution: 0.0138").unwrap();
+    let figures = json(&folder, &["check", "-c", "robot.yaml"], 0);
+    // The lidar is 0.5 m behind the front.
+    let distance = figures["stopping"][3]["slowing_distance"].as_f64().unwrap() + 0.5;
+    let printed = safety(&folder, &["check", "-c", "robot.yaml"], 0).stdout;
+    assert!(text(&printed).contains(&format!("surely hits there is {:.3} m", 0.0138 * distance)));
+}
+
+#[test]
+fn init_takes_a_yaml_file_for_nav2_s_parameters() {
+    let file = "crates/tools/evaluate/tests/replay/nav2_params.yaml";
+    assert!(text(&safety(ROOT, &["init", file], 0).stdout).contains("frame: \"chassis\""));
+    let error = safety(ROOT, &["init", "config/robot.yaml"], 2).stderr;
+    assert!(text(&error).contains("no node has a list of `observation_sources`"));
+}
+
+#[test]
 fn a_closed_stdout_is_no_failure() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);

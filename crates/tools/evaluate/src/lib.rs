@@ -1,5 +1,5 @@
-//! Replays bags through the suite, and drafts a configuration from a bag. It knows no check and no
-//! mode logic: every verdict comes from the suite's own nodes.
+//! Replays bags through the suite, and drafts a configuration from a bag or from Nav2's
+//! parameters. It knows no check and no mode logic: every verdict comes from the suite's own nodes.
 
 mod frames;
 mod infer;
@@ -10,6 +10,6 @@ mod routes;
 mod text;
 mod topics;
 
-pub use crate::infer::{Draft, NO_SENSORS, init};
+pub use crate::infer::{Draft, NO_SENSORS, from_nav2, init};
 pub use crate::outcome::{BagOutcome, CommandSource, Fleet, Origin, Outcome, TopicCount};
 pub use crate::playback::replay;

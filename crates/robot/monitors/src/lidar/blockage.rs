@@ -16,6 +16,8 @@ const PATIENCE: f64 = 2.0;
 const CARRIED: f64 = 0.5;
 /// The fewest sectors in a gap, unless something is seen on the window.
 const NARROWEST: usize = 2;
+/// A gap of under this many radians may open at once, as the far end of a corridor does.
+const DOORWAY: f32 = 0.4;
 /// A cloud's sector has seen the ground if this many of its samples were there.
 const GROUND_SAMPLES: u32 = 5;
 
@@ -70,14 +72,14 @@ impl Blockage {
         std::mem::swap(&mut self.gaps, &mut self.spare);
         self.gaps.clear();
         self.gaps.reserve(SECTORS);
-        let mut widest = 0..0;
+        let ((first, width), mut widest) = (census.angles, 0..0);
         let open = dark & !covered & self.ever;
         for sectors in runs(covered & !own).chain(runs(open)) {
             let bits: Set = (1 << sectors.end) - (1 << sectors.start);
             let within = |set: Set| bits & !set == 0;
             let (since, &Motion { moved, spun, .. }) = (context.now, context.motion);
             let known = self.spare.iter().find(|gap| gap.sectors == sectors).cloned();
-            let sudden = within(self.lit);
+            let sudden = within(self.lit) && width.abs() * sectors.len() as f32 > DOORWAY;
             let gap = known.unwrap_or(Gap { sectors, since, moved, spun, sudden });
             let flanked = (bits << 1 | bits >> 1) & !bits & !dark & self.ever != 0;
             let stands_out = flanked && (NARROWEST..=SECTORS / 2).contains(&gap.sectors.len());
@@ -93,7 +95,6 @@ impl Blockage {
         }
         self.lit = lit;
 
-        let (first, width) = census.angles;
         let angles = [widest.start, widest.end].map(|edge| first + width * edge as f32);
         let value = (angles[1] - angles[0]).abs().into();
         let level = Level::Warn.when(!widest.is_empty());

@@ -118,8 +118,8 @@ impl Consistency {
         {
             check.because(format_args!("{words} ({x:.2}, {y:.2}) m/s and {turn:.2} rad/s"));
         }
-        check.because(format_args!(" on {topic}: ")).because(match level {
-            Level::Warn => "the wheels slip, or the twist is too large",
+        check.because(format_args!(" on {topic}: ")).because(match () {
+            _ if self.mismatch.unexplained == 0.0 => "the wheels slip, or the twist is too large",
             _ if self.mismatch.in_world_frame => {
                 "the twist is in the world frame, and must be in child_frame_id"
             }

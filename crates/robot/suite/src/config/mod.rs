@@ -19,7 +19,7 @@ use safety_rules::Program;
 pub use self::problems::{ConfigError, Problems, suggest};
 pub use self::schema::*;
 pub use self::space::*;
-pub use self::validate::is_topic_name;
+pub use self::validate::{is_reserved, is_topic_name};
 
 /// Configurations and rule files are a few kilobytes.
 const LARGEST_FILE: u64 = 1 << 20;

@@ -233,7 +233,8 @@ pub(super) fn source_name(section: &str, name: &str, problems: &mut Problems) {
     }
 }
 
-pub(super) fn is_reserved(name: &str) -> bool {
+/// Whether the suite itself reports under this name.
+pub fn is_reserved(name: &str) -> bool {
     RESERVED.contains(&name) || NODES.contains(&name)
 }
 

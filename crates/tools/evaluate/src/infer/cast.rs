@@ -56,7 +56,7 @@ impl<'a> Cast<'a> {
         let odometry = odometries.first().copied();
         odometries.iter().skip(1).for_each(|other| leave(other, "one odometry is enough"));
 
-        let lidars = of(&[Kind::Scan, Kind::Cloud]);
+        let lidars = of(&[Kind::Scan, Kind::Cloud, Kind::Range]);
         let frame = robot_frame(odometry, &lidars, &survey.frames);
         let mut commands = of(&[false, true].map(|stamped| Kind::Command { stamped }));
         // Twists also carry measured velocities.
@@ -120,10 +120,15 @@ fn choose_lidars<'a>(
 ) -> Vec<Lidar<'a>> {
     let in_world = |stream: &Stream| WORLD_FRAMES.contains(&last_part(&stream.frame));
     let is_placed = |stream: &Stream| frames.joined(robot, &stream.frame).is_some();
+    let looks_level = |stream: &Stream| {
+        frames.joined(robot, &stream.frame).is_none_or(|mount| mount.matrix3.x_axis.z.abs() < 0.5)
+    };
     // A driver's own topic comes sooner after its stamp than what is made from it. Differences of
     // under 10 ms are the recorder's.
     let age = |stream: &Stream| (stream.timing.age() * 100.0).round() as i64;
-    streams.sort_by_cached_key(|s| (in_world(s), !is_placed(s), age(s), s.name.len()));
+    streams.sort_by_cached_key(|s| {
+        (in_world(s), !is_placed(s), s.kind == Kind::Range, age(s), s.name.len())
+    });
     let mut lidars: Vec<Lidar> = Vec::new();
     for stream in streams {
         let Stream { frame, changes_frame, .. } = stream;
@@ -133,6 +138,8 @@ fn choose_lidars<'a>(
             leave(stream, &format!("it is taken to be the same lidar as {}", same.stream.name));
         } else if in_world(stream) && !lidars.is_empty() {
             leave(stream, &format!("it is in the frame {frame:?}, so it is made from another"));
+        } else if stream.kind == Kind::Range && !looks_level(stream) {
+            leave(stream, "it points up or down, as an altimeter or a cliff sensor does");
         } else if !is_placed && lidars.iter().any(|lidar| lidar.is_placed) {
             leave(stream, &format!("no transform joins its frame {frame:?} to {robot:?}"));
         } else {

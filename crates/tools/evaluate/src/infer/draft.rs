@@ -6,14 +6,14 @@ use serde::Serialize;
 
 use super::Purpose;
 
-/// A configuration that was drafted from a bag.
+/// A configuration that was drafted from a bag or a parameter file.
 #[derive(Clone, Debug, Serialize)]
 pub struct Draft {
     /// The YAML text, with the two lists below as comments.
     pub configuration: String,
     /// What was inferred or assumed.
     pub assumptions: Vec<String>,
-    /// Why each sensor's topic that was left out was.
+    /// Each sensor's topic or parameter that was left out, and why.
     pub left_out: Vec<String>,
     /// Whether the bag has any sensor that the suite can watch.
     #[serde(skip)]
@@ -28,7 +28,7 @@ pub struct Draft {
 }
 
 impl Draft {
-    pub(super) fn new(purpose: Purpose, left_out: Vec<String>) -> Self {
+    pub(super) fn new(purpose: Purpose, origin: &str, left_out: Vec<String>) -> Self {
         let mut draft = Self {
             configuration: String::new(),
             assumptions: Vec::new(),
@@ -38,10 +38,10 @@ impl Draft {
             purpose,
             depth: 0,
         };
+        let to_do =
+            format!("Drafted from {origin}. Fill in the blanks, and run `safety check -c FILE`.");
         draft.comment(match purpose {
-            Purpose::Robot => {
-                "Drafted from a bag. Fill in the blanks, and run `safety check -c FILE`."
-            }
+            Purpose::Robot => &to_do,
             Purpose::Replay => "Assumed for a replay. Never drive a robot with these numbers.",
         });
         left_out.iter().for_each(|why| draft.comment(why));

@@ -4,6 +4,7 @@
 mod body;
 mod cast;
 mod draft;
+mod nav2;
 mod robot;
 mod sensors;
 mod survey;
@@ -13,12 +14,13 @@ use safety_bag::Bag;
 
 use self::cast::Cast;
 pub use self::draft::Draft;
+pub use self::nav2::from_nav2;
 use self::survey::Survey;
 use crate::TopicCount;
 
 /// What it means that a draft has no sensors.
 pub const NO_SENSORS: &str =
-    "the bag has no steady, readable topic of LaserScan, PointCloud2, Image or Odometry";
+    "the bag has no steady, readable topic of LaserScan, PointCloud2, Range, Image or Odometry";
 
 /// Whom a draft is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +42,7 @@ pub(crate) fn draft(bag: &Bag, purpose: Purpose, counts: &mut [TopicCount]) -> D
     let survey = Survey::of(bag, counts);
     let mut left_out: Vec<_> = bag.topics().iter().filter_map(crate::topics::conversion).collect();
     let cast = Cast::of(&survey, &mut left_out);
-    let mut draft = Draft::new(purpose, left_out);
+    let mut draft = Draft::new(purpose, "a bag", left_out);
     draft.has_sensors = cast.odometry.is_some() || cast.lidars.len() + cast.cameras.len() > 0;
     draft.places_lidars = cast.lidars.iter().all(|lidar| lidar.is_placed);
     robot::write(&cast, &survey.frames, &mut draft);

@@ -1,6 +1,8 @@
 //! The sections on the robot itself. A replay without a configuration assumes a small robot with
 //! good brakes and thin margins, so that what stops it would stop nearly any real one.
 
+use std::fmt::Display;
+
 use glam::DVec2;
 use safety_suite::config::Envelope;
 
@@ -12,6 +14,20 @@ use super::survey::{Kind, Speeds, Stream};
 use super::timing::Sample;
 use crate::frames::Frames;
 
+/// The robot's keys that have no default, and what to give.
+pub(super) const FACTS: [(&str, &str); 11] = [
+    ("drive", "differential, ackermann or omni"),
+    ("footprint", "corners in m, such as [[0.5, 0.3], [0.5, -0.3], [-0.5, -0.3], [-0.5, 0.3]]"),
+    ("height", "m, from the frame's origin to the top of the body"),
+    ("ground", "m, the height of level ground in the frame"),
+    ("max_speed", "m/s"),
+    ("max_turn_rate", "rad/s"),
+    ("braking", "m/s^2, the least, on the worst ground and slope"),
+    ("holds_curvature", "true only if the base keeps its arc while it brakes"),
+    ("speed_error", "m/s by which it may exceed a command"),
+    ("actuation_delay", "s from a command to the start of braking"),
+    ("command_timeout", "s from the last command until it stops itself"),
+];
 const MARGIN: f64 = 0.05;
 const SIDE_MARGIN: f64 = 0.02;
 const SPEED_ERROR: f64 = 0.02;
@@ -49,7 +65,7 @@ pub(super) fn write(cast: &Cast, frames: &Frames, draft: &mut Draft) {
         rounded(mounts.map(|(_, mount)| mount.translation.z + 0.05).fold(least, f64::max), 2)
     };
     let Envelope { min_object: object, blind_speed, .. } = Envelope::default();
-    let height = above_mounts(&[Kind::Scan, Kind::Cloud], ground + 0.3);
+    let height = above_mounts(&[Kind::Scan, Kind::Cloud, Kind::Range], ground + 0.3);
     let object_height = rounded(above_mounts(&[Kind::Scan], ground + object.height) - ground, 2);
 
     let has_envelope = cast.odometry.is_some() && !cast.lidars.is_empty() && draft.places_lidars;
@@ -67,26 +83,30 @@ pub(super) fn write(cast: &Cast, frames: &Frames, draft: &mut Draft) {
              {COMMAND_TIMEOUT} s after the last, and exceeds a command by {SPEED_ERROR} m/s at most"
         ));
     }
-    let seen = |value: f64, unit| match cast.odometry {
-        Some(_) => format!("{unit}; the bag shows {value:.2}"),
-        None => String::from(unit),
-    };
     draft.set("frame", quoted(cast.frame));
-    draft.fact("drive", "differential, ackermann or omni", drive);
-    let corners = "corners in m, such as [[0.5, 0.3], [0.5, -0.3], [-0.5, -0.3], [-0.5, 0.3]]";
-    draft.fact("footprint", corners, rectangle(DVec2::splat(-half), DVec2::splat(half)));
-    draft.fact("height", "m, from the frame's origin to the top of the body", height);
-    match footprint_frame {
-        Some(_) => draft.set("ground", ground),
-        None => draft.fact("ground", "m, the height of level ground in the frame", ground),
+    let footprint = rectangle(DVec2::splat(-half), DVec2::splat(half));
+    let assumed: [&dyn Display; FACTS.len()] = [
+        &drive,
+        &footprint,
+        &height,
+        &ground,
+        &max_speed,
+        &max_turn,
+        &braking,
+        &true,
+        &SPEED_ERROR,
+        &ACTUATION_DELAY,
+        &COMMAND_TIMEOUT,
+    ];
+    for ((key, what), value) in FACTS.into_iter().zip(assumed) {
+        let seen = |top: f64| format!("{what}; the bag shows {top:.2}");
+        match key {
+            "ground" if footprint_frame.is_some() => draft.set(key, value),
+            "max_speed" if cast.odometry.is_some() => draft.fact(key, &seen(speed), value),
+            "max_turn_rate" if cast.odometry.is_some() => draft.fact(key, &seen(turn_rate), value),
+            _ => draft.fact(key, what, value),
+        }
     }
-    draft.fact("max_speed", &seen(speed, "m/s"), max_speed);
-    draft.fact("max_turn_rate", &seen(turn_rate, "rad/s"), max_turn);
-    draft.fact("braking", "m/s^2, the least, on the worst ground and slope", braking);
-    draft.fact("holds_curvature", "true only if the base keeps its arc while it brakes", true);
-    draft.fact("speed_error", "m/s by which it may exceed a command", SPEED_ERROR);
-    draft.fact("actuation_delay", "s from a command to the start of braking", ACTUATION_DELAY);
-    draft.fact("command_timeout", "s from the last command until it stops itself", COMMAND_TIMEOUT);
     masks(cast, draft);
 
     draft.section(0, "envelope");

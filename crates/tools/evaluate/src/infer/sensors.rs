@@ -9,6 +9,8 @@ use super::draft::{Draft, quoted, rounded};
 use super::survey::{Kind, Stream};
 use super::timing::Clock;
 
+/// What to give as a `rate`.
+pub(super) const RATE: &str = "messages a second";
 const RANGE_ERROR: f64 = 0.02;
 const ODOMETRY_ERROR: f64 = 0.02;
 /// A recorder, often at the far end of a wireless link, pauses for longer than a robot's own
@@ -24,8 +26,7 @@ pub(super) fn write(cast: &Cast, draft: &mut Draft) {
     if cast.odometry.is_some() || needs_all {
         draft.section(0, "odometry");
         sensor(cast.odometry, "the odometry", "topic", draft);
-        let what = "m/s by which the robot may be faster than measured";
-        draft.fact("speed_error", what, ODOMETRY_ERROR);
+        odometry_error(draft);
         if !needs_all && !cast.lidars.is_empty() {
             draft.assume(format!(
                 "odometry is right to {ODOMETRY_ERROR} m/s, and lidars to {RANGE_ERROR} m"
@@ -38,7 +39,7 @@ pub(super) fn write(cast: &Cast, draft: &mut Draft) {
     if cast.lidars.is_empty() && needs_all {
         draft.section(1, "lidar");
         sensor(None, "a lidar", "topic", draft);
-        draft.blank("type", "scan or cloud");
+        draft.blank("type", "scan, cloud or range");
         range_error(draft);
     }
     for chosen in &cast.lidars {
@@ -82,7 +83,7 @@ fn commands(cast: &Cast, draft: &mut Draft) {
 fn sensor(stream: Option<&Stream>, role: &str, key: &str, draft: &mut Draft) {
     let Some(Stream { name, timing, .. }) = stream else {
         draft.blank(key, "the bag has none");
-        return draft.blank("rate", "messages a second");
+        return draft.blank("rate", RATE);
     };
     let rate = rounded(timing.rate().unwrap_or_default(), 1);
     let least = if draft.purpose == Purpose::Replay { RECORDED_TIMEOUT } else { 0.0 };
@@ -114,14 +115,23 @@ fn sensor(stream: Option<&Stream>, role: &str, key: &str, draft: &mut Draft) {
     }
 }
 
-fn range_error(draft: &mut Draft) {
+pub(super) fn odometry_error(draft: &mut Draft) {
+    draft.fact("speed_error", "m/s by which the robot may be faster than measured", ODOMETRY_ERROR);
+}
+
+pub(super) fn range_error(draft: &mut Draft) {
     draft.fact("range_error", "m by which a thing may be nearer than measured", RANGE_ERROR);
 }
 
 fn lidar(&Lidar { stream, mount, is_placed }: &Lidar, robot: &str, draft: &mut Draft) {
     let Stream { name, frame, kind, .. } = stream;
-    sensor(Some(stream), "a lidar", "topic", draft);
-    draft.set("type", if *kind == Kind::Cloud { "cloud" } else { "scan" });
+    let (role, type_name) = match kind {
+        Kind::Cloud => ("a lidar", "cloud"),
+        Kind::Range => ("a ranger", "range"),
+        _ => ("a lidar", "scan"),
+    };
+    sensor(Some(stream), role, "topic", draft);
+    draft.set("type", type_name);
     range_error(draft);
     match mount.map(Pose::from) {
         Some(pose) => {
@@ -136,17 +146,20 @@ fn lidar(&Lidar { stream, mount, is_placed }: &Lidar, robot: &str, draft: &mut D
             draft.comment("Publish one, or give mount: {xyz: [x, y, z], rpy: [roll, pitch, yaw]}");
         }
     }
-    if *kind == Kind::Scan {
+    if *kind != Kind::Cloud {
         beams(stream, draft);
     }
 }
 
-fn beams(Stream { name, beams, timing, .. }: &Stream, draft: &mut Draft) {
+fn beams(Stream { name, kind, beams, timing, .. }: &Stream, draft: &mut Draft) {
     let (angle, step) = (rounded(beams.field_of_view, 3), rounded(beams.resolution, 6));
     // These two only sharpen the figures of `safety check`, which refuses odd values.
     if draft.purpose == Purpose::Robot && angle > 0.01 && (1e-4..=0.2).contains(&step) {
         draft.set("field_of_view", angle.min(rounded(std::f64::consts::TAU, 3)));
-        draft.set("resolution", step);
+        // A ranger hears whatever is in its cone.
+        if *kind == Kind::Scan {
+            draft.set("resolution", step);
+        }
     }
     let ever_sees = beams.empty_sweeps < timing.count;
     let invalid = beams.invalid as f64 / beams.all as f64;
@@ -159,6 +172,9 @@ fn beams(Stream { name, beams, timing, .. }: &Stream, draft: &mut Draft) {
         ));
     }
     draft.set("zero_means", if zero_is_clear { "clear" } else { "unknown" });
+    if *kind == Kind::Range {
+        return;
+    }
     let says_clear = zero_is_clear || beams.infinite > 0;
     let is_open = beams.empty_sweeps > 0 && !beams.empties_at_once && says_clear;
     if is_open {

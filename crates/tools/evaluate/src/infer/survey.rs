@@ -5,7 +5,9 @@ use safety_bag::{Bag, Recorded, Topic};
 use safety_base::{Rejected, Twist};
 use safety_suite::absolute;
 use safety_vision::Picture;
-use safety_wire::{Beam, Cloud, Command, Header, Image, Message, Odometry, Scan, Transforms};
+use safety_wire::{
+    Beam, Cloud, Command, Header, Image, Message, Odometry, Range, Scan, Transforms,
+};
 
 use super::body::Body;
 use super::timing::{Sample, Timing};
@@ -22,6 +24,7 @@ const NEAR_RANGE: f32 = 0.7;
 pub(super) enum Kind {
     Scan,
     Cloud,
+    Range,
     Image,
     /// An `Image` of distances.
     Depth,
@@ -108,6 +111,7 @@ impl Stream {
         let kinds = [
             (Scan::TYPE, Kind::Scan),
             (Cloud::TYPE, Kind::Cloud),
+            (Range::TYPE, Kind::Range),
             (Image::TYPE, Kind::Image),
             (Odometry::TYPE, Kind::Odometry),
             (Command::type_name(false), Kind::Command { stamped: false }),
@@ -132,6 +136,12 @@ impl Stream {
     fn add(&mut self, Recorded { time, bytes, .. }: Recorded, driven: f64) -> Result<(), Rejected> {
         let header = match self.kind {
             Kind::Scan => self.add_scan(&Scan::decode(bytes)?, driven),
+            Kind::Range => {
+                let range = Range::decode(bytes)?;
+                // An echo has no bearing, so it cannot show where a part of the robot is.
+                self.add_scan(&range.to_scan(&mut Vec::new()), 0.0);
+                range.header
+            }
             Kind::Cloud => {
                 let cloud = Cloud::decode(bytes)?;
                 if self.body.start_sweep(driven) {

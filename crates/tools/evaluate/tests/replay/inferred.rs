@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use safety_evaluate::{CommandSource, init};
-use safety_suite::Config;
-use safety_wire::{Cloud, Message, Odometry, Scan, Text};
+use safety_suite::config::{LidarKind, ZeroMeans};
+use safety_suite::{Config, Figures};
+use safety_wire::{Cloud, Message, Odometry, Range, Scan, Text};
 
 use crate::recording::*;
 
@@ -139,21 +140,39 @@ fn a_bag_without_a_readable_sensor_has_nothing_to_evaluate() {
 fn a_draft_asks_for_every_fact_at_once_and_then_loads() {
     let draft = seeing(visitor).logged(|at| at + 37.0).open(|bag, _| init(bag)).configuration;
     let asked = Config::parse(&draft, Path::new("draft")).unwrap_err().to_string();
-    let blank = |line: &str| Some(line.split_once(":  ")?.0.to_owned());
     assert_eq!((asked.lines().count(), draft.lines().filter_map(blank).count()), (13, 13));
-
-    let filled = draft.lines().map(|line| match blank(line) {
-        Some(key) if key.ends_with("drive") => format!("{key}: differential\n"),
-        Some(key) if key.ends_with("footprint") => format!("{key}: [[1, 0], [-1, 1], [-1, -1]]\n"),
-        Some(key) if key.ends_with("curvature") => format!("{key}: false\n"),
-        Some(key) if key.ends_with("ground") => format!("{key}: 0\n"),
-        Some(key) => format!("{key}: 0.3\n"),
-        None => format!("{line}\n"),
-    });
-    let config = Config::parse(&filled.collect::<String>(), Path::new("draft")).unwrap();
+    let config = filled(&draft);
     let lidar = &config.lidars["lidar"];
     assert_eq!((lidar.rate, lidar.stamp_offset), (10.0, 37.0));
     assert_eq!(lidar.mount.unwrap().xyz, [0.1, 0.0, 0.3]);
+}
+
+#[test]
+fn a_draft_proposes_how_to_read_the_beams_and_gives_the_thinnest_visible_object() {
+    for (nothing, meaning) in [(0.0, ZeroMeans::Clear), (f32::INFINITY, ZeroMeans::Unknown)] {
+        let bag = seeing(|_, angle| if angle.abs() < 1.0 { nothing } else { 3.0 });
+        let config = filled(&bag.open(|bag, _| init(bag)).configuration);
+        let lidar = &config.lidars["lidar"];
+        assert_eq!(lidar.zero_means, meaning);
+        assert_eq!((lidar.resolution, lidar.field_of_view), (Some(0.008727), Some(6.274)));
+        let sight = &Figures::of(&config).unwrap().sight[0];
+        assert_eq!(sight.thinnest_object, Some(0.008727 * sight.distance));
+    }
+}
+
+#[test]
+fn a_ranger_is_evaluated_and_drafted() {
+    let bag = || {
+        Recording::drive().mount("sonar", 0.0).stream("/sonar", Range::TYPE, |at| {
+            let (field_of_view, min_range, max_range) = (0.5, 0.02, 4.0);
+            let (header, range) = (header(at, "sonar"), visitor(at, 0.0).min(max_range));
+            Range { header, field_of_view, min_range, max_range, range }.to_bytes()
+        })
+    };
+    assert_one_stop(&bag().replay(None), "obstacle", "lidar-sonar", 10.0..10.3);
+    let config = filled(&bag().open(|bag, _| init(bag)).configuration);
+    let sonar = &config.lidars["lidar-sonar"];
+    assert_eq!((sonar.kind, sonar.field_of_view), (LidarKind::Range, Some(0.5)));
 }
 
 #[test]

@@ -2,4 +2,5 @@
 
 mod configured;
 mod inferred;
+mod nav2;
 mod recording;

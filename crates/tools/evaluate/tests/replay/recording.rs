@@ -192,3 +192,22 @@ pub fn assert_says(lines: &[String], words: &str) {
 pub fn used(outcome: &Outcome) -> Vec<&str> {
     outcome.topics.iter().filter(|topic| topic.used).map(|topic| &*topic.name).collect()
 }
+
+/// The key that a line of a draft leaves blank, with its indent.
+pub fn blank(line: &str) -> Option<&str> {
+    Some(line.split_once(":  ")?.0)
+}
+
+/// A draft with some value in each blank.
+pub fn filled(draft: &str) -> Config {
+    let lines = draft.lines().map(|line| match blank(line) {
+        Some(key) if key.ends_with("drive") => format!("{key}: differential\n"),
+        Some(key) if key.ends_with("footprint") => format!("{key}: [[1, 0], [-1, 1], [-1, -1]]\n"),
+        Some(key) if key.ends_with("curvature") => format!("{key}: false\n"),
+        Some(key) if key.ends_with("ground") => format!("{key}: 0\n"),
+        Some(key) if key.ends_with("topic") => format!("{key}: blank\n"),
+        Some(key) => format!("{key}: 0.3\n"),
+        None => format!("{line}\n"),
+    });
+    Config::parse(&lines.collect::<String>(), Path::new("draft")).unwrap()
+}
