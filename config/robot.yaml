@@ -24,6 +24,19 @@ envelope:
   min_object: {width: 0.07, height: 0.4}   # space is clear once a thing this small would have shown
   blind_speed: 0.3           # the limit into space that no lidar has cleared; 0 forbids it
   # ground_tolerance: 0.1    # returns up to this high are the ground
+  # memory: 20               # how long what has dropped out of view is remembered
+
+# terrain:                   # for clouds; these values are the defaults
+#   max_grade: 0.2           # the steepest ground, as rise over run
+#   vegetation_height: 0.0   # plants up to this high are driven over
+#   leaves: 0.0              # how far leaves may reach in over each side
+#   confirm_scans: 3         # a lone return must last this many sweeps, unlike rain
+
+# zones:                     # on top of the envelope
+#   people: {radius: 2.0, action: limit, max_speed: 0.5}
+
+# profiles:                  # one holds while safety/profile keeps naming it
+#   dock: {margin: 0.05, contact_speed: 0.05, max_speed: 0.2, zones: []}
 
 command:
   input: {topic: /cmd_vel_in, stamped: false, timeout: 0.5}   # from the planner or twist_mux
@@ -37,7 +50,7 @@ odometry:                    # from the wheels or a local filter, which never ju
 lidars:                      # one or more, under names of your choice
   front:
     topic: /scan
-    type: scan               # LaserScan; `cloud` for PointCloud2
+    type: scan               # LaserScan; `cloud` for PointCloud2, `range` for Range
     rate: 10
     range_error: 0.03        # the most by which it overstates a range
     mount: {xyz: [0.0, 0.0, 0.3], rpy: [0, 0, 0]}   # without it, /tf and /tf_static place the lidar

@@ -16,6 +16,8 @@ use crate::copies::{Copies, Lane};
 pub const DEPTH: usize = 100;
 /// One whole message, and one whose fragments are still arriving.
 const NEWEST_DEPTH: usize = 2;
+/// Sensors that share a topic may all send at once.
+const FRAMES_DEPTH: usize = 16;
 /// A second copy of a message above this many bytes is too dear to receive for nothing.
 const BULKY: usize = 64 * 1024;
 
@@ -84,9 +86,7 @@ impl Inbox {
             let Some(bytes) = bytes else { continue };
             any = true;
             if self.admit(&bytes, lane, now) {
-                if matches!(self.input.delivery, Delivery::Newest) {
-                    self.waiting.clear();
-                }
+                self.waiting.retain(|old| !self.input.delivery.replaces(&bytes, old));
                 self.waiting.push_back(bytes);
             }
         }
@@ -115,6 +115,7 @@ impl Inbox {
         let Input { topic, type_name, delivery } = &self.input;
         let depth = match delivery {
             Delivery::Newest => NEWEST_DEPTH,
+            Delivery::NewestOfEachFrame => FRAMES_DEPTH,
             Delivery::All | Delivery::Retained => DEPTH,
             Delivery::PeersOnly => return Ok(None),
         };

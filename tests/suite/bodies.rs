@@ -179,3 +179,18 @@ fn motion_during_a_sweep_and_since_it_is_compensated() {
     // The post is 0.035 rad wide. Uncompensated, it would be off by 0.2 to 0.4 rad.
     assert!(of_scan.abs() < 0.04 && of_cloud.abs() < 0.04, "{of_scan} {of_cloud}");
 }
+
+#[test]
+fn a_backlog_keeps_the_newest_sweep_of_each_frame() {
+    let sweep = |frame| {
+        Scan { header: Header { stamp: Stamp(1), frame }, ..scan(Stamp(1), &[1.0; 9]) }.to_bytes()
+    };
+    let nodes = safety_suite::wire(&config(&[(MOUNT, "")], ""), &Default::default());
+    let inputs: Vec<_> =
+        nodes.iter().flat_map(|node| &node.inputs).filter(|input| input.topic == "/scan").collect();
+    assert_eq!(inputs.len(), 2);
+    for input in inputs {
+        assert!(input.delivery.replaces(&sweep("fore"), &sweep("fore")));
+        assert!(!input.delivery.replaces(&sweep("aft"), &sweep("fore")));
+    }
+}

@@ -6,8 +6,8 @@ use safety_decision::{self as decision, Decision};
 use safety_envelope::{self as envelope, Envelope};
 use safety_monitors::{self as monitors, Monitor, Port, Sensor};
 use safety_wire::{
-    Bool, Command, Diagnostics, Image, Markers, Message, Odometry, Outline, Protected, SuiteState,
-    Text, Transforms,
+    Bool, Command, Diagnostics, Header, Image, LidarKind, Markers, Message, Odometry, Outline,
+    Protected, SuiteState, Text, Transforms,
 };
 
 use crate::Config;
@@ -65,6 +65,8 @@ pub struct Input {
 pub enum Delivery {
     /// Of a backlog, only the newest.
     Newest,
+    /// Of a backlog, only the newest in each header frame.
+    NewestOfEachFrame,
     /// Every message, in order.
     All,
     /// Every message, and what transient-local publishers sent before the start.
@@ -84,6 +86,14 @@ pub struct Output {
     pub depth: usize,
     /// Whether a subscriber that joins later gets them.
     pub retained: bool,
+}
+
+impl Delivery {
+    /// Whether a message makes an older one that still waits pointless.
+    pub fn replaces(self, new: &[u8], old: &[u8]) -> bool {
+        let frame = |bytes| Header::decode(bytes).map(|header| header.frame);
+        self == Self::Newest || (self == Self::NewestOfEachFrame && frame(new) == frame(old))
+    }
 }
 
 impl Input {
@@ -133,7 +143,7 @@ pub fn wire(config: &Config, start: &Start) -> Vec<Node> {
 fn lidars(config: &Config, now: Now) -> Option<(monitors::Lidars, Vec<Input>)> {
     let lidars: Vec<_> = config.lidars.iter().map(|(name, lidar)| lidar.monitored(name)).collect();
     let mut inputs: Vec<_> =
-        lidars.iter().map(|lidar| newest(&lidar.feed, lidar.kind.type_name())).collect();
+        lidars.iter().map(|lidar| sweeps(config, &lidar.feed, lidar.kind)).collect();
     inputs.push(static_transforms());
     if let Some(feed) = config.odometry_feed() {
         inputs.push(odometry_input(&feed));
@@ -151,6 +161,13 @@ fn static_transforms() -> Input {
 
 fn newest(feed: &Feed, type_name: &'static str) -> Input {
     Input::new(&feed.topic, type_name, Delivery::Newest)
+}
+
+/// Without a `mount`, a lidar's topic may carry several sensors, and none may crowd out another.
+fn sweeps(config: &Config, feed: &Feed, kind: LidarKind) -> Input {
+    let mounted = config.lidars[&feed.source].mount.is_some();
+    let delivery = if mounted { Delivery::Newest } else { Delivery::NewestOfEachFrame };
+    Input::new(&feed.topic, kind.type_name(), delivery)
 }
 
 fn odometry_input(feed: &Feed) -> Input {
@@ -205,7 +222,7 @@ fn gate(config: &Config, name: &'static str, settings: envelope::Settings, now: 
         ));
     }
     for (index, lidar) in settings.lidars.iter().enumerate() {
-        inputs.push((In::Lidar(index), newest(&lidar.feed, lidar.kind.type_name())));
+        inputs.push((In::Lidar(index), sweeps(config, &lidar.feed, lidar.kind)));
     }
     let outputs = vec![
         (Out::Report, link_output(name)),

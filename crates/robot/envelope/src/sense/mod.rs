@@ -3,6 +3,8 @@
 
 mod cloud;
 mod confirm;
+#[cfg(test)]
+mod labelled;
 pub(crate) mod lidar;
 pub(crate) mod memory;
 mod rays;
