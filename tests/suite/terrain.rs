@@ -160,3 +160,22 @@ fn confirmation_counts_distinct_scans_and_its_delay_is_in_the_stopping_distance(
         |more| safety_suite::Figures::of(&config(&[], more)).unwrap().stopping[3].stopping_distance;
     assert!((distance("") - distance("terrain: {confirm_scans: 1}") - 0.2 * 2.02).abs() < 1e-9);
 }
+
+#[test]
+fn one_return_that_stays_near_a_cloud_is_an_obstacle_unless_drops_fall_around_it() {
+    let speed = |drops: usize, returns: usize| {
+        let (field, mut random) = (Field::level(0.8), fastrand::Rng::with_seed(15));
+        let edits = field.lidar();
+        let mut rig = Rig::new(config(&edits.each_ref().map(|(from, to)| (*from, &**to)), ""));
+        rig.feed("/scan", 0.1, move |stamp| {
+            let mut points = field.sweep(0.0, &mut random);
+            points.extend((0..returns).map(|index| [0.7, 0.0, -0.2 - 0.1 * index as f32]));
+            let drop = |_| [4.0 * random.f32() - 2.0, 0.6 + random.f32(), -0.2];
+            points.extend((0..drops).map(drop));
+            Some(safety_wire::Cloud::new(header(stamp), &points).to_bytes())
+        });
+        rig.command(0.3, 0.0);
+        rig.run(4.0).x
+    };
+    assert_eq!([speed(0, 1), speed(6, 1), speed(6, 2)], [0.0, 0.3, 0.0]);
+}

@@ -17,6 +17,10 @@ const WANDER: f32 = 0.015;
 const WANDER_UP: f32 = 0.06;
 /// And in radians, unless a scan's beams are farther apart.
 const WANDER_ANGLE: f32 = 0.005;
+/// A cloud has at least two returns from an object that covers this angle.
+const TWO_BEAMS: f32 = 0.025;
+/// It rains if this many single returns near the sensor have come or gone since the sweep before.
+const DROPS: usize = 4;
 /// The most angle between a cloud's rings at which their returns still join into a column.
 const RING_ANGLE: f32 = 0.045;
 
@@ -27,13 +31,32 @@ pub(super) fn kind(settings: &Settings, sweeps: &[Sweep], spot: &Spot) -> Kind {
         let (sweep, earlier) =
             (&sweeps[0], sweeps.iter().take(settings.terrain.confirm_scans).skip(1));
         // It may stand on the ground or move with the robot, and the odometry may be wrong.
-        let lasts =
-            |carried| earlier.clone().all(|old| was_there(settings, sweep, spot, old, carried));
-        let real = || has_company(sweep, spot) || lasts(false) || lasts(true);
+        let lasts = |wanted: fn(&Sweep, &Spot) -> bool| {
+            let seen = |old, carried| was_there(settings, sweep, spot, old, carried, wanted);
+            [false, true].into_iter().any(|carried| earlier.clone().all(|old| seen(old, carried)))
+        };
+        // Drops crowd near the sensor, so that now and then three fall on one place in turn.
+        let no_drop = || {
+            !earlier
+                .clone()
+                .next()
+                .is_some_and(|old| is_near(sweep, spot) && rains(settings, sweep, old))
+                || (!is_single(sweep, spot) && lasts(|old, other| !is_single(old, other)))
+        };
+        let real = || has_company(sweep, spot) || (lasts(|_, _| true) && no_drop());
+        // From one viewpoint, leaves line up into a column now and then.
+        let was_leaf = |old: &Sweep| {
+            let place = (old.view.pose.inverse() * sweep.view.pose)
+                .as_affine2()
+                .transform_point2(sweep.returns.place(spot.nearest));
+            let mut there = old.returns.around(place, SPOT).peekable();
+            there.peek().is_some() && there.all(|other| is_leaf(settings, old, other))
+        };
+        let leaf = || is_leaf(settings, sweep, spot) || earlier.clone().take(1).any(was_leaf);
         let kind = match () {
             () if spot.low == RIM => Kind::Rim,
             () if !spot.familiar && !real() => Kind::Lone,
-            () if settings.terrain.leaves > 0.0 && is_leaf(settings, sweep, spot) => Kind::Leaf,
+            () if settings.terrain.leaves > 0.0 && leaf() => Kind::Leaf,
             () => Kind::Solid,
         };
         spot.kind.set(Some(kind));
@@ -56,11 +79,40 @@ fn has_company(Sweep { returns, view, .. }: &Sweep, spot: &Spot) -> bool {
     spot.count >= CLUSTER || (b && (a || c)) || (c && d) || near() >= CLUSTER
 }
 
-/// Whether an older sweep has it at the same place on the ground, or if `carried` on the robot.
-fn was_there(settings: &Settings, sweep: &Sweep, spot: &Spot, old: &Sweep, carried: bool) -> bool {
+fn is_near(Sweep { returns, view, .. }: &Sweep, spot: &Spot) -> bool {
+    let range = returns.place(spot.nearest).distance(view.layout.origin);
+    view.layout.binned && range * TWO_BEAMS < view.layout.width
+}
+
+fn is_single(Sweep { returns, .. }: &Sweep, spot: &Spot) -> bool {
+    spot.count == 1 && returns.around(returns.place(spot.nearest), SPOT).nth(1).is_none()
+}
+
+fn rains(settings: &Settings, sweep: &Sweep, old: &Sweep) -> bool {
+    let drops = |sweep: &Sweep, other: &Sweep| {
+        let is_drop = |spot: &&Spot| {
+            spot.low != RIM
+                && is_near(sweep, spot)
+                && is_single(sweep, spot)
+                && !was_there(settings, sweep, spot, other, false, |_, _| true)
+        };
+        sweep.returns.spots.iter().filter(is_drop).take(DROPS).count()
+    };
+    drops(sweep, old) + drops(old, sweep) >= DROPS
+}
+
+/// Whether another sweep has it, as a `wanted` spot, at the same place on the ground, or if `carried` on the robot.
+fn was_there(
+    settings: &Settings,
+    sweep: &Sweep,
+    spot: &Spot,
+    old: &Sweep,
+    carried: bool,
+    wanted: fn(&Sweep, &Spot) -> bool,
+) -> bool {
     let (layout, place) = (&sweep.view.layout, sweep.returns.place(spot.nearest));
     let (ray, range) = (place - layout.origin).normalize_and_length();
-    let approach = (settings.law.obstacle_speed * (sweep.time - old.time)) as f32;
+    let approach = (settings.law.obstacle_speed * (sweep.time - old.time).abs()) as f32;
     let across = WANDER + range * layout.step.abs().max(WANDER_ANGLE) + approach;
     let along = WANDER + 2.0 * settings.law.range_error as f32 + approach;
     let to_old = if carried {
@@ -76,6 +128,7 @@ fn was_there(settings: &Settings, sweep: &Sweep, spot: &Spot, old: &Sweep, carri
             && other.high + WANDER_UP >= spot.low
             && ray.perp_dot(offset).abs() <= across + spread
             && ray.dot(offset).abs() <= along
+            && wanted(old, other)
     })
 }
 
