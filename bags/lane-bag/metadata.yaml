@@ -5,7 +5,7 @@ rosbag2_bagfile_information:
     nanoseconds: 15000000000
   starting_time:
     nanoseconds_since_epoch: 1767225600000000000
-  message_count: 2398
+  message_count: 2409
   topics_with_message_count:
   - topic_metadata:
       name: /tf_static
@@ -30,7 +30,7 @@ rosbag2_bagfile_information:
       type: geometry_msgs/msg/Twist
       serialization_format: cdr
       offered_qos_profiles: "[{history: 1, depth: 10, reliability: 1, durability: 2, deadline: {sec: 0, nsec: 0}, lifespan: {sec: 0, nsec: 0}, liveliness: 1, liveliness_lease_duration: {sec: 0, nsec: 0}, avoid_ros_namespace_conventions: false}]"
-    message_count: 891
+    message_count: 902
   - topic_metadata:
       name: /safety/stop
       type: std_msgs/msg/Bool
@@ -83,4 +83,4 @@ rosbag2_bagfile_information:
       nanoseconds_since_epoch: 1767225600000000000
     duration:
       nanoseconds: 15000000000
-    message_count: 2398
+    message_count: 2409

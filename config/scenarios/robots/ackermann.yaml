@@ -1,6 +1,7 @@
 # A simulated car-like carrier. Its frame is at the rear axle, and its commands are stamped.
 robot:
   drive: ackermann
+  min_turn_radius: 2.0
   footprint: [[1.3, 0.5], [-0.3, 0.5], [-0.3, -0.5], [1.3, -0.5]]
   height: 0.9
   ground: -0.2

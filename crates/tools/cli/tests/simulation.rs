@@ -91,3 +91,21 @@ fn the_shipped_bag_replays_to_its_scenarios_stops() {
     assert_eq!(stops[1..], ["obstacle front envelope", "fault stereo covered"]);
     assert_eq!(stops, each(&simulated["stops"], &keys));
 }
+
+#[test]
+fn a_campaigns_failure_is_saved_and_fails_again_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let campaign = ["sim", "--campaign", "20", "--seed", "7", "-o", "out"];
+    let whole = json(&folder, &campaign, 0);
+    assert_eq!((&whole["scenarios"], &whole["failed"]), (&20.into(), &Value::Array(Vec::new())));
+    assert_eq!(json(&folder, &campaign, 0), whole);
+
+    let failed =
+        &json(&folder, &[&campaign[..], &["--without", "margin"]].concat(), 1)["failed"][0];
+    let file = format!("out/campaign-{}.yaml", failed["seed"]);
+    assert_eq!(json(&folder, &["sim", &file], 1)["failures"], failed["failures"]);
+
+    for args in [&["--campaign", "0"][..], &["--campaign", "1", "--without", "luck"], &[]] {
+        safety(&folder, &[&["sim"], args].concat(), 2);
+    }
+}

@@ -136,7 +136,7 @@ impl Ground {
         while closing > 0.0 && air.0 < range {
             let mut next = clearance(air.0 + (air.1 / closing).max(self.step));
             if next.1 <= 0.0 {
-                for _ in 0..if self.is_smooth() { 1 } else { 6 } {
+                for _ in 0..if self.is_smooth() { 0 } else { 6 } {
                     let middle = clearance(air.0.midpoint(next.0));
                     *if middle.1 > 0.0 { &mut air } else { &mut next } = middle;
                 }

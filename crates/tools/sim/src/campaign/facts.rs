@@ -70,11 +70,7 @@ impl Dice {
 
     /// Mostly a usual value, and sometimes one so large that the gate's reserve cannot hide it.
     fn term(&mut self, least: f64, usual: f64, large: f64) -> f64 {
-        if self.chance(0.15) {
-            self.between(large / 2.0, large)
-        } else {
-            self.between(least, usual)
-        }
+        if self.chance(0.2) { self.between(large / 2.0, large) } else { self.between(least, usual) }
     }
 
     /// An error of at most `most`, as a bias and a noise. It is often all bias.
@@ -119,7 +115,7 @@ impl Facts {
             rear: dice.between(0.2, 0.6),
             side: dice.between(0.2, 0.45),
             max_speed: dice.between(0.8, 2.5),
-            braking: dice.between(0.5, 2.5),
+            braking: short(0.3 * 8f64.powf(dice.between(0.0, 1.0))),
             delay: dice.term(0.0, 0.15, 0.7),
             timeout: dice.term(0.05, 0.5, 1.5),
             latency: dice.term(0.0, 0.1, 0.6),
@@ -128,7 +124,7 @@ impl Facts {
             range_error: dice.term(0.01, 0.04, 0.25),
             obstacle_speed: 0.0,
             pushed: false,
-            speed_error: dice.term(0.0, 0.05, 0.4),
+            speed_error: dice.term(0.0, 0.05, 0.6),
         }
     }
 
@@ -238,7 +234,7 @@ sensors:
 network: {{loss: {}, delay: {}, output_loss: {}}}
 expect: {{path_gap: {{min: {}}}, side_gap: {{min: {}}}}}
 ",
-            dice.pick(&[1, 3, 1000]),
+            dice.pick(&[1, 3, 1000, 1000]),
             self.speed_error,
             delay * dice.pick(&[0.0, 0.5, 1.0, 1.0, 1.0, 1.0]),
             if cloud { "columns: 720, rows: 5, elevation: [-0.1, 0.1]" } else { "columns: 540" },

@@ -2,7 +2,7 @@
 
 /// The length of a leg, in metres.
 pub const LEG: f64 = 1000.0;
-const SPEED: f64 = 2.0;
+const SPEED: f64 = 1.5;
 /// The route bends by this much to each side, after this many metres.
 const BEND: [f64; 2] = [6.0, 50.0];
 /// Seconds for starting, and for gaining speed.

@@ -5,6 +5,7 @@ use std::f64::consts::{PI, TAU};
 use fastrand::Rng;
 use glam::DVec2;
 use safety_base::Twist;
+use safety_suite::NODES;
 use safety_suite::config::Drive;
 
 use super::facts::{Dice, Facts, Term, short};
@@ -26,11 +27,12 @@ pub(super) fn draw(seed: u64, without: Option<Term>) -> (String, String) {
     let facts = Facts::draw(&mut dice);
     let (driver, world, faults) = Default::default();
     let mut plot = Plot { start: facts.ready(), dice, facts, driver, world, faults };
-    let lasts = match plot.dice.0.u8(..10) {
-        0..3 => plot.charge(),
-        3..5 => plot.swerve(),
-        5..7 => plot.rampage(),
-        7..9 => plot.person(),
+    let lasts = match plot.dice.0.u8(..13) {
+        0..5 => plot.charge(),
+        5..7 => plot.swerve(),
+        7..9 => plot.rampage(),
+        9..11 => plot.person(),
+        11 => plot.graze(),
         _ => plot.push(),
     };
     let end = plot.hinder(lasts);
@@ -54,11 +56,15 @@ impl Plot {
         let bend = if self.dice.chance(0.5) { self.dice.between(-0.4, 0.4) } else { 0.0 };
         let arc = Twist::new(way.x, way.y, bend);
         self.order(0.0, arc * speed);
-        let (room, mut there) = (self.dice.between(0.3, 3.0), Place::default());
-        there.follow(arc * (self.clear() + 0.3 + room));
+        // About where it has to start braking, so that the law decides the speed from the start.
+        let Facts { braking, delay, timeout, latency, .. } = self.facts;
+        let stopping = speed * (delay + timeout + latency) + speed * speed / (2.0 * braking);
+        let (room, mut there) =
+            (stopping.min(6.0) * self.dice.between(0.05, 1.2), Place::default());
+        there.follow(arc * (self.clear() + 0.35 + room));
         let aside = self.dice.between(-1.0, 1.0) * self.facts.side;
         self.thing(there.apply(way.perp() * aside));
-        2.0 + room / speed.min(1.2)
+        1.0 + room / speed
     }
 
     /// Close along a wall or past posts, and then into them, late or by a very little.
@@ -85,6 +91,16 @@ impl Plot {
             time += self.dice.between(0.1, 2.0);
         }
         4.0
+    }
+
+    /// Straight past a post, at a gap a little under or over the side margin.
+    fn graze(&mut self) -> f64 {
+        let Facts { side, side_margin, max_speed, .. } = self.facts;
+        let aside = side + 0.06 + side_margin * self.dice.between(0.3, 2.0);
+        let at = DVec2::new(self.clear() + self.dice.between(0.1, 1.0), aside * self.dice.sign());
+        self.world.push(format!("post: {{at: {}, radius: 0.06}}", place(at)));
+        self.order(0.0, Twist::new(max_speed, 0.0, 0.0));
+        2.5
     }
 
     /// Any command at any moment, among many things.
@@ -152,12 +168,14 @@ impl Plot {
             self.faults.push(format!("{{source: {source}, kind: dead, {span}}}"));
         }
         if self.dice.chance(0.25) {
-            return lasts + 1.0;
+            return lasts + 2.0 + 1.5 / self.facts.braking;
         }
-        let source = self.dice.pick(&["decision", "decision", "decision", "envelope"]);
-        let death = lasts * self.dice.between(0.01, 1.0).sqrt();
+        // With `decision` gone, no zero is sent and only the base's timeout is left.
+        let dying = if self.dice.chance(0.75) { &NODES[..] } else { &["envelope"] };
+        let death = lasts * self.dice.between(0.01, 1.0);
         let from = short(self.start + death);
-        self.faults.push(format!("{{source: {source}, kind: dead, from: {from}}}"));
+        let dead = |node| format!("{{source: {node}, kind: dead, from: {from}}}");
+        self.faults.extend(dying.iter().map(dead));
         let Facts { delay, timeout, max_speed, braking, .. } = self.facts;
         death + delay + timeout + (max_speed + 1.5) / braking + 0.2
     }

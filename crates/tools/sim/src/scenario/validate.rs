@@ -203,7 +203,7 @@ fn sensor(name: &str, sensor: &Sensor, config: &Config, mut section: Section<'_>
     section.within("sweep", sensor.sweep, 0.0..=rate.map_or(0.0, f64::recip).min(LONGEST_SWEEP));
     if let Some([low, high]) = sensor.elevation {
         section.within("elevation", low, -1.5..=1.5);
-        section.within("elevation", high, low.clamp(-1.5, 1.5).max(-1.5)..=1.5);
+        section.within("elevation", high, low.max(-1.5)..=1.5);
     }
     if let Some(mount) = sensor.mount {
         section.each("mount.xyz", &mount.xyz, -20.0..=20.0);

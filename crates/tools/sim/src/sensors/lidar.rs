@@ -107,11 +107,13 @@ impl Lidar {
         let eye = self.poses[self.poses.len() / 2].translation.xy();
         let strays = self.poses.iter().map(|pose| pose.translation.xy().distance_squared(eye));
         scene.look(world, eye, range, strays.fold(0.0, f64::max).sqrt(), lasts);
-        let beams =
-            Beams { poses: &self.poses, directions: &self.directions, step: self.step, range };
-        beams.meet(&world.ground, 0.0, &mut self.soil);
+        let (ground, poses, directions) = (&world.ground, &self.poses[..], &self.directions[..]);
+        let beams = Beams { ground, poses, directions, step: self.step, range };
         if let Some(grass) = world.grass {
-            beams.meet(&world.ground, grass.height, &mut self.sward);
+            beams.meet(grass.height, &[], &mut self.sward);
+        }
+        beams.meet(0.0, &self.sward, &mut self.soil);
+        if let Some(grass) = world.grass {
             let beams = self.soil.iter_mut().zip(&self.sward);
             for (soil, sward) in beams.filter(|&(_, &sward)| sward <= range) {
                 *soil = soil.min(sward + free_path(rng, grass.depth));

@@ -69,11 +69,33 @@ fn a_mistake_is_named_with_its_place() {
         ("sensors: {front: {rows: 4}}", "sensors.front.rows: a scan has no such setting"),
         ("sensors: {stereo: {columns: 4000000000}}", "sensors.stereo.columns"),
         ("base: {braking: 0}", "3: base.braking: 0 is not between"),
+        ("ground: [{}]", "ground"),
+        ("ground:\n- ramp: {start: [1, 1], end: [1, 1], rise: 1}", "ground[0].ramp.end: it is the"),
+        ("ground:\n- waves: {height: 1, length: 0}", "ground[0].waves.length: 0 is not between"),
+        ("rain: {share: 1, range: 5}", "rain.share: 1 is not between"),
+        ("network: {loss: -1}", "network.loss: -1 is not between"),
+        ("faults:\n- {source: base, kind: pushed, from: 1}", "`pushed` needs a `speed`"),
+        ("sensors: {front: {sweep: 0.2}}", "sensors.front.sweep: 0.2 is not between"),
         ("repeat: 0", "3: repeat: 0 is not between"),
         ("expect: {stops: [{kind: obstacel}]}", "`obstacle`"),
     ] {
         let found = parse(None, &format!("duration: 1\ndriver: []\n{text}")).unwrap_err();
         assert!(found.to_string().contains(error), "{found}");
+    }
+}
+
+#[test]
+fn a_drivers_mistake_is_named() {
+    for (order, error) in [
+        (
+            "profile: dok",
+            "driver[0].profile: unknown name \"dok\"; the nearest known one is `dock`",
+        ),
+        ("follow: [[1, 1]]", "driver[0].follow: a route has at least two points"),
+        ("follow: [[1, 1], [.nan, 1]]", "driver[0].follow"),
+    ] {
+        let found = parse(Some("field"), &format!("duration: 1\ndriver: [{{{order}}}]"));
+        assert!(found.unwrap_err().to_string().contains(error), "{order}");
     }
 }
 

@@ -1,9 +1,11 @@
 //! The simulator, with the real suite in the loop.
 
 mod base;
+mod campaign;
 mod files;
 mod live;
-mod random;
+mod oracle;
+mod outdoors;
 mod sensors;
 
 use std::path::{Path, PathBuf};

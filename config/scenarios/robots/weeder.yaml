@@ -1,0 +1,25 @@
+# A simulated row-crop robot with one scanner, which sees only the half in front of its nose.
+robot:
+  drive: differential
+  footprint: [[0.5, 0.35], [0.5, -0.35], [-0.5, -0.35], [-0.5, 0.35]]
+  height: 1.0
+  ground: 0.0
+  max_speed: 2.0
+  max_turn_rate: 1.5
+  braking: 1.5
+  holds_curvature: false
+  speed_error: 0.02
+  actuation_delay: 0.1
+  command_timeout: 0.25
+command:
+  input: {topic: /cmd_vel_in}
+  output: {topic: /cmd_vel}
+odometry: {topic: /odom, rate: 20, speed_error: 0.02}
+lidars:
+  nose:
+    topic: /scan
+    type: scan
+    rate: 15
+    range_error: 0.02
+    field_of_view: 3.14
+    mount: {xyz: [0.5, 0.0, 0.3], rpy: [0, 0, 0]}
