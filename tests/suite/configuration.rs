@@ -34,6 +34,11 @@ fn each_mistake_is_located_and_explained() {
             "actuation_delay: 100",
             "robot.actuation_delay: 100 is not between",
         ),
+        (
+            "2.0\n  max_turn_rate: 1.5\n  braking: 1.0",
+            "20\n  max_turn_rate: 1.5\n  braking: 0.1",
+            "the limit is 500 m",
+        ),
         ("differential", "tracked", "robot.yaml:3:10: robot.drive"),
         (
             "[0.5, -0.35], [-0.5, -0.35]",

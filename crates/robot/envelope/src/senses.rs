@@ -1,6 +1,6 @@
 //! The lidars and the odometry together: whether they are fresh, and the scene that they give.
 
-use safety_base::{Checks, Feed, Level, Mono, Now, Rejected, Twist, Watch};
+use safety_base::{Checks, Feed, Level, Mono, Now, Rejected, Stamp, Stamps, Twist, Watch};
 use safety_wire::{Accounts, Odometer, Reading, TransformTree};
 
 use crate::gate::Inputs;
@@ -26,6 +26,7 @@ pub(crate) struct Senses {
     pub history: History,
     pub memory: Memory,
     odometer: Odometer,
+    last_stamp: Option<Stamp>,
     track: Track,
     /// Since when the track has had no gap, so that old views can be placed.
     tracked_since: Mono,
@@ -52,6 +53,7 @@ impl Senses {
             history: History::default(),
             memory: Memory::default(),
             odometer: Odometer::default(),
+            last_stamp: None,
             track: Track::default(),
             tracked_since: now,
             settled: now + (settings.law.delay + settings.law.timeout),
@@ -72,7 +74,12 @@ impl Senses {
             }
             let speed = |twist: Twist| settings.footprint.speed(twist);
             let sane = reading.twist * (2.0 * settings.top_speed() / speed(reading.twist)).min(1.0);
-            self.track.add(at, sane, speed(sane));
+            let (stamp, feed) = (reading.header.stamp, self.odometry.feed());
+            let lasted = self.last_stamp.replace(stamp).map(|last| stamp - last);
+            let usable = |lasted: &f64| {
+                feed.stamps == Stamps::Header && (0.0..=feed.timeout).contains(lasted)
+            };
+            self.track.add(at, sane, speed(sane), lasted.filter(usable));
             self.history.add_reading(settings, reading.twist, at);
             // Where the pose moves much faster than the twist says, the worse of the two counts.
             let hidden = |both: &Accounts| speed(both.by_pose) > 1.5 * speed(both.by_twist) + 0.1;

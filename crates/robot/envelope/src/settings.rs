@@ -162,7 +162,7 @@ impl Settings {
     }
 
     /// The most travel that any command needs to be free.
-    pub(crate) fn horizon(&self) -> f64 {
+    pub fn horizon(&self) -> f64 {
         let longest = |of: fn(&Feed) -> f64| {
             self.lidars.iter().map(|lidar| of(&lidar.feed)).fold(0.0, f64::max)
         };

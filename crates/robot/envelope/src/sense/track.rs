@@ -29,11 +29,14 @@ struct Sample {
 }
 
 impl Track {
-    /// Takes a reading. `speed` is that of the fastest point.
-    pub fn add(&mut self, time: Mono, twist: Twist, speed: f64) {
+    /// Takes a reading. `speed` is that of the fastest point. `lasted` is the time since the last
+    /// reading by their stamps, if known: a simulated robot moves in simulated time.
+    pub fn add(&mut self, time: Mono, twist: Twist, speed: f64, lasted: Option<f64>) {
         let mut sample = Sample { time, twist, speed, ..Sample::default() };
         if let Some(last) = self.samples.back_mut() {
-            (last.twist, last.speed) = ((last.twist + twist) * 0.5, last.speed.midpoint(speed));
+            let span = time - last.time;
+            let half = lasted.filter(|_| span > 1e-3).map_or(0.5, |lasted| lasted / span / 2.0);
+            (last.twist, last.speed) = ((last.twist + twist) * half, (last.speed + speed) * half);
             let Sample { position, heading, travel, .. } = last.at(time.max(last.time));
             sample = Sample { time: time.max(last.time), position, heading, travel, twist, speed };
         }
@@ -79,5 +82,24 @@ impl Sample {
             travel: self.travel + self.speed * span,
             ..*self
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slow_simulation_moves_the_robot_by_its_own_time() {
+        let mut track = Track::default();
+        for step in 0..=10 {
+            track.add(
+                Mono::from_seconds(0.2 * f64::from(step)),
+                Twist::new(1.0, 0.0, 0.0),
+                1.0,
+                Some(0.1),
+            );
+        }
+        assert!((track.pose(Mono::from_seconds(2.0)).translation.x - 1.0).abs() < 1e-9);
     }
 }

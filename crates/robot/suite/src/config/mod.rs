@@ -23,6 +23,8 @@ pub use self::validate::{is_reserved, is_topic_name};
 
 /// Configurations and rule files are a few kilobytes.
 const LARGEST_FILE: u64 = 1 << 20;
+/// In metres. No lidar clears a longer way, and the work grows with it.
+const LONGEST_HORIZON: f64 = 500.0;
 
 /// A configuration that has passed every check. It dereferences to the file's sections.
 #[derive(Clone, Debug)]
@@ -100,7 +102,7 @@ impl Config {
         }
         let footprint = Footprint::new(outline);
         let text = text.into();
-        Ok(Self {
+        let config = Self {
             sections,
             text,
             footprint,
@@ -109,7 +111,16 @@ impl Config {
             reactions,
             programs,
             wants_envelope: true,
-        })
+        };
+        let horizon = config.envelope_settings().map_or(0.0, |settings| settings.horizon());
+        if horizon > LONGEST_HORIZON {
+            let cause = format!(
+                "with these speeds and delays it needs {horizon:.0} m to stop; the limit is {LONGEST_HORIZON} m"
+            );
+            problems.add("robot.braking", cause);
+            return Err(problems.into_error());
+        }
+        Ok(config)
     }
 }
 
