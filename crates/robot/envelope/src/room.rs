@@ -83,7 +83,7 @@ impl Surveyor {
                     self.fan.paths.iter().enumerate().filter(|_| !points.is_empty())
                 {
                     let first = self.fan.first_touch(
-                        path,
+                        &Path { range_error: settings.law.range_error, ..*path },
                         outline,
                         self.sides(path, side),
                         points,

@@ -5,6 +5,9 @@ use safety_base::Twist;
 
 use super::footprint::{Footprint, Polygon, velocity};
 
+/// No point is taken to pass the outline at less than this share of the fastest point's speed.
+const SLOWEST: f64 = 0.1;
+
 /// Where the robot is after moving with `twist` for one unit of time.
 pub(crate) fn advance(twist: Twist) -> DAffine2 {
     let (sin, cos) = twist.turn.sin_cos();
@@ -32,6 +35,8 @@ pub(crate) struct Path {
     pub share: f64,
     /// Whether it would be shorter or nearer at a lower speed.
     pub grows_with_speed: bool,
+    /// How much nearer than measured a point may be. The law takes it off the travel once.
+    pub range_error: f64,
 }
 
 /// A point to keep clear of.
@@ -61,6 +66,7 @@ impl Path {
             length: f64::INFINITY,
             share: 1.0,
             grows_with_speed: false,
+            range_error: 0.0,
         }
     }
 
@@ -96,8 +102,12 @@ impl Path {
             if !lanes.contains(&self.lane(body)) {
                 continue;
             }
+            // On the inside of a curve, a point's error takes more travel than its own length.
+            let pace = velocity(self.twist, body).length().clamp(SLOWEST, 1.0);
+            let early = self.range_error * (pace.recip() - 1.0);
             let most =
                 (within + 2.0 * f64::from(point.approach) - self.head_start).min(self.length);
+            let most = most + early;
             if outline.box_distance_squared(body) > (most.max(0.0) * fastest + side).powi(2) {
                 continue;
             }
@@ -110,7 +120,7 @@ impl Path {
                 .map(|&probe| self.contact(outline, probe))
                 .fold(most, f64::min);
             if travel < most {
-                within = touch(point, self.head_start + travel);
+                within = touch(point, self.head_start + (travel - early).max(0.0));
             }
         }
     }

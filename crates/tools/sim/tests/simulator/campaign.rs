@@ -13,6 +13,14 @@ fn the_robot_moves_up_to_its_margin_and_never_enters_it() {
 }
 
 #[test]
+fn a_range_error_counts_in_full_on_the_inside_of_a_curve() {
+    for seed in [1990, 9389] {
+        let tally = Campaign::Margin(None).run(seed, 1).unwrap();
+        assert!((0.0..0.1).contains(&tally.path_slack_m.unwrap()), "{tally:?}");
+    }
+}
+
+#[test]
 fn without_any_one_term_it_enters_its_margin() {
     const BATCH: u64 = 20;
     for (name, term) in Term::ALL {
