@@ -9,5 +9,5 @@ world:
   - row: {start: [2, -0.6], step: [0.25, 0], radius: 0.02, leaves: {count: 8, reach: 0.35}}
 expect:
   brushed: {min: 10}
-  speed_share: {min: 0.9}
+  speed_share: {min: 0.95}
   stops: []

@@ -14,4 +14,5 @@ expect:
   brushed: {min: 4}
   path_gap: {min: 0.2, max: 0.5}
   stops: [{kind: obstacle, source: spinner}]
+  restarts: {max: 0}
   end_x: {min: 10.9}

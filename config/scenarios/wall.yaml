@@ -12,5 +12,7 @@ world:
 expect:
   top_speed: {min: 2.0}
   least_gap: {min: 0.2, max: 0.35}
+  reversals: {max: 0}
+  restarts: {max: 0}
   stops:
     - {kind: obstacle, source: front}
