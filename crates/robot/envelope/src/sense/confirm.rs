@@ -29,39 +29,42 @@ const RING_ANGLE: f32 = 0.045;
 pub(super) fn kind(settings: &Settings, sweeps: &[Sweep], spot: &Spot) -> Kind {
     spot.kind.get().unwrap_or_else(|| {
         let (sweep, earlier) =
-            (&sweeps[0], sweeps.iter().take(settings.terrain.confirm_scans).skip(1));
-        // It may stand on the ground or move with the robot, and the odometry may be wrong.
-        let lasts = |wanted: fn(&Sweep, &Spot) -> bool| {
-            let seen = |old, carried| was_there(settings, sweep, spot, old, carried, wanted);
-            [false, true].into_iter().any(|carried| earlier.clone().all(|old| seen(old, carried)))
-        };
-        // Drops crowd near the sensor, so that now and then three fall on one place in turn.
-        let no_drop = || {
-            !earlier
-                .clone()
-                .next()
-                .is_some_and(|old| is_near(sweep, spot) && rains(settings, sweep, old))
-                || (!is_single(sweep, spot) && lasts(|old, other| !is_single(old, other)))
-        };
-        let real = || has_company(sweep, spot) || (lasts(|_, _| true) && no_drop());
+            (&sweeps[0], &sweeps[1..sweeps.len().min(settings.terrain.confirm_scans)]);
         // From one viewpoint, leaves line up into a column now and then.
-        let was_leaf = |old: &Sweep| {
-            let place = (old.view.pose.inverse() * sweep.view.pose)
-                .as_affine2()
-                .transform_point2(sweep.returns.place(spot.nearest));
-            let mut there = old.returns.around(place, SPOT).peekable();
-            there.peek().is_some() && there.all(|other| is_leaf(settings, old, other))
+        let leaf = || {
+            is_leaf(settings, sweep, spot)
+                || earlier.first().is_some_and(|old| was_leaf(settings, sweep, spot, old))
         };
-        let leaf = || is_leaf(settings, sweep, spot) || earlier.clone().take(1).any(was_leaf);
         let kind = match () {
             () if spot.low == RIM => Kind::Rim,
-            () if !spot.familiar && !real() => Kind::Lone,
+            () if !(spot.familiar
+                || has_company(sweep, spot)
+                || stays(settings, sweep, spot, earlier)) =>
+            {
+                Kind::Lone
+            }
             () if settings.terrain.leaves > 0.0 && leaf() => Kind::Leaf,
             () => Kind::Solid,
         };
         spot.kind.set(Some(kind));
         kind
     })
+}
+
+/// Whether every earlier sweep has it too. It may stand on the ground or move with the robot, and
+/// the odometry may be wrong.
+fn stays(settings: &Settings, sweep: &Sweep, spot: &Spot, earlier: &[Sweep]) -> bool {
+    let lasts = |wanted: fn(&Sweep, &Spot) -> bool| {
+        let seen = |old, carried| was_there(settings, sweep, spot, old, carried, wanted);
+        [false, true].into_iter().any(|carried| earlier.iter().all(|old| seen(old, carried)))
+    };
+    // Drops crowd near the sensor, so that now and then three fall on one place in turn.
+    let in_rain = |old| {
+        is_near(sweep, spot) && *sweep.returns.rain.get_or_init(|| rains(settings, sweep, old))
+    };
+    lasts(|_, _| true)
+        && (!earlier.first().is_some_and(in_rain)
+            || (!is_single(sweep, spot) && lasts(|old, other| !is_single(old, other))))
 }
 
 fn has_company(Sweep { returns, view, .. }: &Sweep, spot: &Spot) -> bool {
@@ -101,7 +104,8 @@ fn rains(settings: &Settings, sweep: &Sweep, old: &Sweep) -> bool {
     drops(sweep, old) + drops(old, sweep) >= DROPS
 }
 
-/// Whether another sweep has it, as a `wanted` spot, at the same place on the ground, or if `carried` on the robot.
+/// Whether another sweep has it as a `wanted` spot: at the same place on the ground, or if `carried`
+/// on the robot.
 fn was_there(
     settings: &Settings,
     sweep: &Sweep,
@@ -130,6 +134,13 @@ fn was_there(
             && ray.dot(offset).abs() <= along
             && wanted(old, other)
     })
+}
+
+fn was_leaf(settings: &Settings, sweep: &Sweep, spot: &Spot, old: &Sweep) -> bool {
+    let to_old = (old.view.pose.inverse() * sweep.view.pose).as_affine2();
+    let place = to_old.transform_point2(sweep.returns.place(spot.nearest));
+    let mut there = old.returns.around(place, SPOT).peekable();
+    there.peek().is_some() && there.all(|other| is_leaf(settings, old, other))
 }
 
 /// No upright object stands there: rays get past too closely for one, or in a cloud the returns

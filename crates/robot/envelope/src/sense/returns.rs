@@ -1,7 +1,7 @@
 //! One sweep's returns that the body could touch, gathered into spots on a grid that is fixed to
 //! the ground. Most work is done once a spot, and only for the spots that matter.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 use glam::{DAffine2, Vec2};
 
@@ -61,6 +61,8 @@ pub(super) struct Returns {
     /// Each return's spot.
     pub owners: Vec<u32>,
     pub spots: Vec<Spot>,
+    /// Whether it rains, once that has been asked.
+    pub rain: OnceCell<bool>,
     /// The last spot in each of 256 x 256 slots.
     slots: Vec<u32>,
     grid: Grid,
@@ -104,6 +106,7 @@ impl Key {
 
 impl Returns {
     pub fn clear(&mut self) {
+        self.rain.take();
         self.slots.resize(1 << 16, NONE);
         for spot in self.spots.drain(..) {
             self.slots[spot.key.slot()] = NONE;
