@@ -35,6 +35,11 @@ impl Camera {
     /// The name of the check that both eyes' pictures come with the same stamps.
     pub const PAIRED: &str = "paired";
 
+    /// The names of its checks, apart from those of its watches.
+    pub fn checks(program: &Program) -> impl Iterator<Item = &str> {
+        program.rule_names().chain([Self::PAIRED])
+    }
+
     /// Before its first picture. Its topics are the left or only eye, and then the right.
     pub fn new(left: Feed, right: Option<Feed>, program: &Program, now: Mono) -> Self {
         let eye = |name, feed, runs: bool| Eye {

@@ -1,6 +1,7 @@
 //! Puts the cores together: the configuration, the list of nodes and topics that it gives, and a
 //! runner that executes that list in one process. It knows nothing of ROS libraries or of bags.
 
+mod cameras;
 pub mod config;
 mod figures;
 mod ports;

@@ -9,9 +9,7 @@ use safety_envelope::{FootprintTopic, Steering, TerrainSettings};
 use safety_wire::Pose;
 
 use crate::Config;
-use crate::config::{
-    Camera, Drive, EmptyScan, Lidar, LidarKind, Profile, ZeroMeans, default_timeout,
-};
+use crate::config::{Drive, EmptyScan, Lidar, LidarKind, Profile, ZeroMeans, default_timeout};
 
 impl Config {
     /// The braking law's constants.
@@ -210,12 +208,5 @@ impl Lidar {
                 .empty_scan
                 .map_or(self.kind == LidarKind::Range, |given| given == EmptyScan::Ok),
         }
-    }
-}
-
-impl Camera {
-    /// Its left or only eye, and its right.
-    pub(crate) fn feeds(&self, name: &str) -> (Feed, Option<Feed>) {
-        (self.feed(name, &self.left), self.right.as_ref().map(|topic| self.feed(name, topic)))
     }
 }

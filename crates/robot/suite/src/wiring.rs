@@ -6,8 +6,8 @@ use safety_decision::{self as decision, Decision};
 use safety_envelope::{self as envelope, Envelope};
 use safety_monitors::{self as monitors, Monitor, Port, Sensor};
 use safety_wire::{
-    Bool, Command, Diagnostics, Header, Image, LidarKind, Markers, Message, Odometry, Outline,
-    Protected, SuiteState, Text, Transforms,
+    Bool, Command, Diagnostics, Header, LidarKind, Markers, Message, Odometry, Outline, Protected,
+    SuiteState, Text, Transforms,
 };
 
 use crate::Config;
@@ -114,12 +114,6 @@ impl Output {
 pub fn wire(config: &Config, start: &Start) -> Vec<Node> {
     let [camera_node, lidar_node, odometry_node, envelope_node, decision_node] = NODES;
     let now = start.now;
-    let cameras = config.cameras.iter().zip(&config.programs).map(|((name, camera), program)| {
-        let (left, right) = camera.feeds(name);
-        let inputs =
-            [&left].into_iter().chain(&right).map(|eye| newest(eye, Image::TYPE)).collect();
-        (monitors::Camera::new(left, right, program, now.mono), inputs)
-    });
     let odometry = config.odometry_feed().map(|feed| {
         let output = &config.command.output;
         let commands = Input::new(&output.topic, Command::type_name(output.stamped), Delivery::All);
@@ -127,7 +121,7 @@ pub fn wire(config: &Config, start: &Start) -> Vec<Node> {
         (monitors::Odometry::new(feed, config.monitored_robot(), now.mono), inputs)
     });
     let mut nodes = vec![
-        monitor(config, camera_node, cameras, now),
+        monitor(config, camera_node, crate::cameras::sensors(config, now), now),
         monitor(config, lidar_node, lidars(config, now).into_iter(), now),
         monitor(config, odometry_node, odometry.into_iter(), now),
     ];

@@ -1,5 +1,6 @@
 //! The one YAML file for live runs, replays and simulations. docs/configuration.md describes it.
 
+mod camera;
 mod outline;
 mod problems;
 mod reactions;
@@ -16,6 +17,7 @@ use safety_decision::Reactions;
 use safety_envelope::{Footprint, Polygon};
 use safety_rules::Program;
 
+pub use self::camera::Camera;
 pub use self::problems::{ConfigError, Problems, suggest};
 pub use self::schema::*;
 pub use self::space::*;
@@ -84,11 +86,7 @@ impl Config {
             .collect();
         let all_zones = zones::resolve(&sections, &mut problems);
         let folder = path.parent().unwrap_or(Path::new(""));
-        let compile = |(name, camera): (&String, &Camera)| {
-            problems.ok(&format!("cameras.{name}.rules"), rules(camera, folder))
-        };
-        let programs: Vec<Option<Program>> = sections.cameras.iter().map(compile).collect();
-        let programs: Option<Vec<Program>> = programs.into_iter().collect();
+        let programs = camera::programs(&sections, folder, &mut problems);
         let (Some(outline), Some(programs)) = (outline, programs) else {
             return Err(problems.into_error());
         };
@@ -129,18 +127,6 @@ impl Deref for Config {
     fn deref(&self) -> &Sections {
         &self.sections
     }
-}
-
-fn rules(camera: &Camera, folder: &Path) -> Result<Program, String> {
-    let Some(file) = &camera.rules else { return Ok(Program::builtin()) };
-    let path = folder.join(file);
-    let name = path.display().to_string();
-    let text = read(&path).map_err(|error| error.0)?;
-    let program = Program::compile(&name, &text).map_err(|error| format!("in {name}:\n{error}"))?;
-    if program.needs_right_eye() && camera.right.is_none() {
-        return Err(format!("{name} reads the right eye, and this camera has no `right`"));
-    }
-    Ok(program)
 }
 
 /// Reads a text file of at most 1 MiB.

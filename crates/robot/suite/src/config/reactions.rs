@@ -103,7 +103,7 @@ fn known(config: &Sections, programs: &[Program]) -> Vec<String> {
         add(name, &mut Lidars::CHECKS.into_iter());
     }
     for (name, program) in config.cameras.keys().zip(programs) {
-        add(name, &mut program.rule_names().chain([Camera::PAIRED]));
+        add(name, &mut Camera::checks(program));
     }
     known
 }

@@ -1,13 +1,13 @@
 //! The configuration's keys and their defaults, in SI units.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use safety_base::Stamps;
 use safety_decision::Reaction;
 pub use safety_wire::LidarKind;
 use serde::{Deserialize, Deserializer};
 
+use super::camera::Camera;
 use super::space::{Envelope, Profile, Terrain, Zone};
 
 /// The whole file.
@@ -200,6 +200,7 @@ macro_rules! sensor {
         }
     };
 }
+pub(super) use sensor;
 
 /// The longest silence at a rate: two lost messages and some jitter, and no less than a busy
 /// computer's pauses.
@@ -240,18 +241,6 @@ sensor! {
         pub field_of_view: Option<f64>,
         /// The angle between its beams, likewise.
         pub resolution: Option<f64>,
-    }
-}
-
-sensor! {
-    /// One camera.
-    Camera {
-        /// The topic of its left or only eye.
-        pub left: String,
-        /// The topic of its right eye.
-        pub right: Option<String>,
-        /// A rule file in place of the built-in rules.
-        pub rules: Option<PathBuf>,
     }
 }
 

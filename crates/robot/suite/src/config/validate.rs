@@ -201,19 +201,12 @@ fn sensors(config: &Sections, problems: &mut Problems) {
             check("mount.rpy", lidar.mount.map(|mount| mount.rpy[axis]), -TAU - 0.01..=TAU + 0.01);
         }
     }
-    for (name, camera) in &config.cameras {
-        let section = format!("cameras.{name}");
-        source_name(&section, name, problems);
-        timing(&section, &camera.feed("", ""), problems);
-        if config.lidars.contains_key(name) {
-            problems.add(&section, "a lidar has this name too");
-        }
-    }
+    super::camera::validate(config, problems);
     let crawl = config.rescue.as_ref().map(|rescue| rescue.max_speed);
     problems.within("override.max_speed", crawl, 0.01..=config.robot.max_speed.max(0.01));
 }
 
-fn timing(section: &str, feed: &Feed, problems: &mut Problems) {
+pub(super) fn timing(section: &str, feed: &Feed, problems: &mut Problems) {
     problems.within(&format!("{section}.rate"), Some(feed.rate), RATE);
     if RATE.contains(&feed.rate) {
         problems.within(
@@ -265,10 +258,7 @@ fn topics(config: &Sections, problems: &mut Problems) {
     for (name, lidar) in &config.lidars {
         topics.push((format!("lidars.{name}.topic"), Some(&lidar.topic), Some(lidar.kind)));
     }
-    for (name, camera) in &config.cameras {
-        topics.push((format!("cameras.{name}.left"), Some(&camera.left), None));
-        topics.push((format!("cameras.{name}.right"), camera.right.as_ref(), None));
-    }
+    topics.extend(super::camera::topics(config).map(|(key, topic)| (key, topic, None)));
     let mut seen = std::collections::BTreeMap::new();
     for (key, topic, kind) in &topics {
         let Some(topic) = topic.map(|topic| absolute(topic)) else { continue };

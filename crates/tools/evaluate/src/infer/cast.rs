@@ -11,9 +11,6 @@ use crate::topics::last_part;
 
 /// A topic that comes more rarely or more often than this, a second, is no sensor's.
 const RATES: std::ops::RangeInclusive<f64> = 0.5..=10_000.0;
-/// How drivers tell a stereo camera's left eye from its right.
-const EYES: [(&str, &str); 5] =
-    [("left", "right"), ("cam0", "cam1"), ("infra1", "infra2"), ("eye1", "eye2"), ("_l/", "_r/")];
 /// The frames of REP 105 and of simulators that do not move with the robot.
 const WORLD_FRAMES: [&str; 5] = ["odom", "map", "earth", "world", "utm"];
 
@@ -67,7 +64,7 @@ impl<'a> Cast<'a> {
             frame,
             odometry,
             lidars: choose_lidars(lidars, frame, &survey.frames, &mut leave),
-            cameras: choose_cameras(of(&[Kind::Image]), &mut leave),
+            cameras: super::cameras::choose(of(&[Kind::Image]), &mut leave),
             input,
             output: commands.into_iter().min_by_key(|stream| {
                 let timing = &stream.timing;
@@ -148,39 +145,4 @@ fn choose_lidars<'a>(
         }
     }
     lidars
-}
-
-fn choose_cameras<'a>(
-    mut streams: Vec<&'a Stream>,
-    leave: &mut impl FnMut(&Stream, &str),
-) -> Vec<(&'a Stream, Option<&'a Stream>)> {
-    let right_of = |left: &Stream, among: &[&'a Stream]| {
-        let names = EYES.map(|(l, r)| left.name.replace(l, r));
-        among.iter().copied().find(|right| right.name != left.name && names.contains(&right.name))
-    };
-    let all = streams.clone();
-    let is_raw = |stream: &Stream| last_part(&stream.name) == "image_raw";
-    streams.sort_by_cached_key(|s| (right_of(s, &all).is_none(), !is_raw(s), s.name.len()));
-    let mut cameras: Vec<(&Stream, Option<&Stream>)> = Vec::new();
-    let mut free = streams.clone();
-    for stream in streams {
-        if free.iter().all(|other| other.name != stream.name) {
-            continue;
-        }
-        let mut eyes = cameras.iter().flat_map(|&(left, right)| [Some(left), right]).flatten();
-        // image_proc publishes its versions of a picture beside the driver's, in the same frame.
-        let folder = |s: &'a Stream| s.name.rsplit_once('/').map(|(folder, _)| folder);
-        let same = |eye: &&'a Stream| {
-            eye.frame == stream.frame && (!eye.frame.is_empty() || folder(eye) == folder(stream))
-        };
-        if let Some(same) = eyes.find(same) {
-            leave(stream, &format!("it is taken to be the same camera as {}", same.name));
-        } else {
-            let right = right_of(stream, &free);
-            free.retain(|other| right.is_none_or(|right| right.name != other.name));
-            cameras.push((stream, right));
-        }
-        free.retain(|other| other.name != stream.name);
-    }
-    cameras
 }

@@ -2,6 +2,7 @@
 //! without a configuration assumes them; all else is shared.
 
 mod body;
+mod cameras;
 mod cast;
 mod draft;
 mod nav2;

@@ -1,4 +1,4 @@
-//! The sections on commands, odometry, lidars and cameras.
+//! The sections on commands, odometry and lidars.
 
 use safety_suite::config::default_timeout;
 use safety_wire::Pose;
@@ -46,20 +46,11 @@ pub(super) fn write(cast: &Cast, draft: &mut Draft) {
         draft.section(1, &name("lidar", chosen.stream, cast.lidars.len()));
         lidar(chosen, cast.frame, draft);
     }
-    if !cast.cameras.is_empty() {
-        draft.section(0, "cameras");
-    }
-    for &(left, right) in &cast.cameras {
-        let kind = if right.is_some() { "stereo" } else { "camera" };
-        draft.section(1, &name(kind, left, cast.cameras.len()));
-        let role = right.map_or("a camera".into(), |r| format!("a stereo pair with {}", r.name));
-        sensor(Some(left), &role, "left", draft);
-        right.inspect(|right| draft.set("right", quoted(&right.name)));
-    }
+    super::cameras::write(cast, draft);
 }
 
 /// No ROS name holds a hyphen, so different topics give different names.
-fn name(kind: &str, stream: &Stream, of: usize) -> String {
+pub(super) fn name(kind: &str, stream: &Stream, of: usize) -> String {
     if of == 1 { kind.into() } else { format!("{kind}{}", stream.name.replace('/', "-")) }
 }
 
@@ -80,7 +71,7 @@ fn commands(cast: &Cast, draft: &mut Draft) {
 }
 
 /// The keys that all sensors share.
-fn sensor(stream: Option<&Stream>, role: &str, key: &str, draft: &mut Draft) {
+pub(super) fn sensor(stream: Option<&Stream>, role: &str, key: &str, draft: &mut Draft) {
     let Some(Stream { name, timing, .. }) = stream else {
         draft.blank(key, "the bag has none");
         return draft.blank("rate", RATE);

@@ -4,12 +4,12 @@ use glam::{Vec2, Vec3};
 use safety_bag::{Bag, Recorded, Topic};
 use safety_base::{Rejected, Twist};
 use safety_suite::absolute;
-use safety_vision::Picture;
 use safety_wire::{
     Beam, Cloud, Command, Header, Image, Message, Odometry, Range, Scan, Transforms,
 };
 
 use super::body::Body;
+use super::cameras::Pictures;
 use super::timing::{Sample, Timing};
 use crate::TopicCount;
 use crate::frames::Frames;
@@ -58,6 +58,7 @@ pub(super) struct Stream {
     pub beams: Beams,
     pub body: Body,
     pub speeds: Speeds,
+    pub pictures: Pictures,
 }
 
 /// What a scanner's beams said, over all sweeps.
@@ -130,6 +131,7 @@ impl Stream {
             beams: Beams::default(),
             body: Body::default(),
             speeds: Speeds::default(),
+            pictures: Pictures::default(),
         })
     }
 
@@ -150,14 +152,10 @@ impl Stream {
                 cloud.header
             }
             Kind::Image => {
-                let Image { header, height, width, encoding, big_endian, step, data } =
-                    Image::decode(bytes)?;
-                if matches!(encoding, "16UC1" | "32FC1") {
+                let Some(header) = self.pictures.add(bytes)? else {
                     self.kind = Kind::Depth;
                     return Ok(());
-                }
-                Picture::new(width, height, step, encoding, big_endian, data)
-                    .map_err(Rejected::new)?;
+                };
                 header
             }
             Kind::Odometry => {
