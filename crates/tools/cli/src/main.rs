@@ -1,6 +1,7 @@
 //! The `safety` command. Each subcommand is a module that parses arguments, calls a library and
 //! prints; none of them decides anything about the robot.
 
+mod calibrate;
 mod check;
 mod demo;
 mod images;
@@ -34,6 +35,7 @@ enum Command {
     Replay(replay::Args),
     Sim(sim::Args),
     Images(images::Args),
+    Calibrate(calibrate::Args),
 }
 
 fn main() -> ExitCode {
@@ -44,6 +46,7 @@ fn main() -> ExitCode {
         Command::Replay(args) => replay::run(args),
         Command::Sim(args) => sim::run(args),
         Command::Images(args) => images::run(args),
+        Command::Calibrate(args) => calibrate::run(args),
     };
     result.unwrap_or_else(|error| {
         output::warn(format_args!("error: {error:#}"));

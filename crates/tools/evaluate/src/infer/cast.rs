@@ -122,7 +122,7 @@ fn choose_lidars<'a>(
     };
     // A driver's own topic comes sooner after its stamp than what is made from it. Differences of
     // under 10 ms are the recorder's.
-    let age = |stream: &Stream| (stream.timing.age() * 100.0).round() as i64;
+    let age = |stream: &Stream| (stream.timing.age(0.5) * 100.0).round() as i64;
     streams.sort_by_cached_key(|s| {
         (in_world(s), !is_placed(s), s.kind == Kind::Range, age(s), s.name.len())
     });

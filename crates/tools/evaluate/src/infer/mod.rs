@@ -2,6 +2,7 @@
 //! without a configuration assumes them; all else is shared.
 
 mod body;
+mod braking;
 mod cameras;
 mod cast;
 mod draft;
@@ -13,6 +14,7 @@ mod timing;
 
 use safety_bag::Bag;
 
+pub use self::braking::{Braking, BrakingTopics};
 use self::cast::Cast;
 pub use self::draft::Draft;
 pub use self::nav2::from_nav2;

@@ -97,9 +97,9 @@ impl Timing {
         Some(usual.clone().count() as f64 / usual.sum::<f64>()).filter(|rate| rate.is_finite())
     }
 
-    /// Seconds from the usual message's stamp to its arrival.
-    pub fn age(&self) -> f64 {
-        self.ages.quantile(0.5)
+    /// Seconds from stamp to arrival that this share of the messages does not exceed.
+    pub fn age(&self, share: f64) -> f64 {
+        self.ages.quantile(share)
     }
 
     pub fn clock(&self) -> Clock {

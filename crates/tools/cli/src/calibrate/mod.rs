@@ -1,0 +1,23 @@
+//! `safety calibrate`.
+
+mod braking;
+
+use std::process::ExitCode;
+
+/// Take settings from your own recordings
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    what: What,
+}
+
+#[derive(clap::Subcommand)]
+enum What {
+    Braking(braking::Args),
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    match args.what {
+        What::Braking(args) => braking::run(args),
+    }
+}
