@@ -52,9 +52,11 @@ fn late_scans_cost_speed_before_they_stop_the_robot() {
 
 #[test]
 fn wrong_stamps_are_named_and_a_key_mends_them() {
-    for (offset, words, key) in
-        [(37.0, "37.000 s in the future", "stamp_offset: -37"), (-1e9, "s old", "stamps: arrival")]
-    {
+    for (offset, words, key) in [
+        (37.0, "37.000 s in the future", "stamp_offset: -37"),
+        (-15.0, "15.000 s old", "stamp_offset: 15"),
+        (100.0 - 1.7e9, "the suite is on the system clock", "stamps: arrival"),
+    ] {
         let stamped = |config| {
             let (mut rig, room) = (Rig::new(config), ranges(|_| 15.0));
             rig.feed("/scan", 0.1, move |now| Some(scan(now + offset, &room).to_bytes()));
@@ -72,7 +74,8 @@ fn a_repeated_message_is_no_new_evidence() {
     let mut rig = Rig::driving(config(&[], ""), 1.0);
     rig.repeat("/scan", scan(rig.runner.time(), &ranges(|_| 15.0)).to_bytes());
     assert!(rig.time_to_zero() <= 0.42);
-    rig.assert_cause(Mode::Stop, "front.valid", "no later than");
+    rig.run(1.0);
+    rig.assert_cause(Mode::Stop, "front.valid", "its stamp is stuck");
 }
 
 #[test]

@@ -54,6 +54,15 @@ instant! {
     Stamp
 }
 
+impl Stamp {
+    /// Whether it counts from 1970, and not from a power-on or the start of a simulation.
+    pub fn is_date(self) -> bool {
+        /// Three years.
+        const LONGEST_RUN: f64 = 1e8;
+        seconds(self.0) > LONGEST_RUN
+    }
+}
+
 /// Both clocks, read together.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Now {

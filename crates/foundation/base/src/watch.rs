@@ -1,5 +1,6 @@
 //! Freshness of one topic: stamps, rate, silence and rejected messages.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::fmt::{self, Display};
 
@@ -54,6 +55,8 @@ pub struct Watch {
     arrivals: VecDeque<Mono>,
     /// The newest stamp in each frame that the topic has carried lately.
     stamps: VecDeque<(String, Stamp)>,
+    /// The last message's stamp, if it was too old or too new.
+    untimely: Cell<Option<Stamp>>,
     rejected: u64,
     rejected_in_a_row: u32,
     reason: String,
@@ -71,6 +74,7 @@ impl Watch {
             started,
             arrivals: VecDeque::with_capacity(RATE_WINDOW + 1),
             stamps: VecDeque::new(),
+            untimely: Cell::new(None),
             rejected: 0,
             rejected_in_a_row: 0,
             reason: String::new(),
@@ -87,17 +91,21 @@ impl Watch {
     pub fn date(&self, Header { stamp, frame }: Header<'_>, now: Now) -> Result<Mono, Rejected> {
         let by_header = self.feed.stamps == Stamps::Header;
         let age = if by_header { now.ros - stamp } else { 0.0 } - self.feed.stamp_offset;
-        if age < -FUTURE_TOLERANCE {
-            return Err(Rejected(format!("its stamp is {:.3} s in the future", -age)));
+        let last = self.stamps.iter().find(|(name, _)| name == frame).map(|&(_, last)| last);
+        let timely = (-FUTURE_TOLERANCE..=self.feed.timeout).contains(&age);
+        let stuck = last == Some(stamp) || (!timely && self.untimely.get() == Some(stamp));
+        self.untimely.set((!timely).then_some(stamp));
+        if by_header && stuck {
+            return Err(Rejected::new("its stamp is stuck: the sensor's clock does not advance"));
         }
-        if age > self.feed.timeout {
-            return Err(Rejected(format!("its stamp is {age:.3} s old")));
+        if !timely {
+            return Err(mistimed(age, stamp, now.ros));
         }
-        // A repeated or overtaken message is no new evidence. After a silence any fresh stamp is,
+        // An overtaken message is no new evidence. After a silence any fresh stamp is,
         // since the clock may have stepped back.
-        let behind = self.stamps.iter().any(|(name, last)| stamp <= *last && name == frame);
+        let behind = last.is_some_and(|last| stamp < last);
         if by_header && behind && !self.is_silent(now.mono) {
-            return Err(Rejected::new("its stamp is no later than the one before"));
+            return Err(Rejected::new("its stamp is earlier than the one before"));
         }
         Ok(now.mono - age.max(0.0))
     }
@@ -195,6 +203,24 @@ impl Watch {
             .of_part(part)
             .because(format_args!("{topic} arrives at {measured:.1} Hz, not {rate} Hz"));
     }
+}
+
+/// Says which clock is wrong, where the two are not even of the same kind.
+fn mistimed(age: f64, stamp: Stamp, now: Stamp) -> Rejected {
+    let seconds = stamp - Stamp(0);
+    Rejected(match (stamp.is_date(), now.is_date()) {
+        (false, true) => format!(
+            "its stamp is {seconds:.3} s, and the suite is on the system clock: for a simulator \
+             set use_sim_time, and for a sensor that counts from power-on `stamps: arrival`"
+        ),
+        (true, false) => format!(
+            "its stamp is a date, and the suite's clock reads {:.3} s: turn use_sim_time off, or \
+             on in the sensor's driver too",
+            now - Stamp(0)
+        ),
+        _ if age < 0.0 => format!("its stamp is {:.3} s in the future", -age),
+        _ => format!("its stamp is {age:.3} s old"),
+    })
 }
 
 struct Explanation<'a>(&'a Watch);
