@@ -25,7 +25,7 @@ need_packages() {
   say "Installing ${missing[*]}"
   "${as_root[@]}" apt-get update -qq >&2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -qq --no-install-recommends "${missing[@]}" >&2
+    apt-get install -qq --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}" >&2
 }
 
 # make_venv PYTHON FOLDER PIP_ARGUMENT...: a new virtual environment with these packages.
