@@ -21,6 +21,8 @@
     <node pkg="safety" exec="lidar_monitor" output="screen" respawn="true" respawn_delay="1.0"/>
     <node pkg="safety" exec="odometry_monitor" output="screen" respawn="true" respawn_delay="1.0"/>
     <node pkg="safety" exec="camera_monitor" output="screen" respawn="true" respawn_delay="1.0"/>
+    <node pkg="safety" exec="black_box" output="screen" respawn="true" respawn_delay="1.0"/>
+    <node pkg="safety" exec="speed_limit" output="screen" respawn="true" respawn_delay="1.0"/>
     <node pkg="safety" exec="sim" output="screen" respawn="true" respawn_delay="1.0" if="$(var demo)"/>
   </group>
 </launch>

@@ -12,6 +12,7 @@ use crate::inbox::{DEPTH, Inbox};
 use crate::outbox::Publishers;
 use crate::peers::Reports;
 use crate::services::Resets;
+use crate::watchdog::Watchdog;
 
 /// Only a message can end r2r's wait, so signals and requests are noticed within this many seconds.
 const LONGEST_WAIT: f64 = 0.05;
@@ -30,6 +31,7 @@ pub struct Driver {
     publishers: Publishers,
     reports: Reports,
     resets: Resets,
+    watchdog: Watchdog,
 }
 
 impl Driver {
@@ -40,11 +42,22 @@ impl Driver {
         publishers: Publishers,
         reports: Reports,
         resets: Resets,
+        watchdog: Watchdog,
     ) -> Result<Self> {
         let inboxes = node.inputs.into_iter().map(|input| Inbox::new(&mut ros, input));
         let inboxes = inboxes.collect::<Result<Vec<_>>>()?;
         let quiet_until = vec![Mono::default(); inboxes.len()];
-        Ok(Self { ros, core: node.core, clocks, inboxes, quiet_until, publishers, reports, resets })
+        Ok(Self {
+            ros,
+            core: node.core,
+            clocks,
+            inboxes,
+            quiet_until,
+            publishers,
+            reports,
+            resets,
+            watchdog,
+        })
     }
 
     /// Runs until `stop` or an error. Either way the core has the last word.
@@ -73,6 +86,9 @@ impl Driver {
         let now = self.clocks.now()?;
         if now.mono >= self.core.deadline() {
             self.core.handle_tick(now, &mut self.publishers);
+        }
+        if self.core.is_healthy(now.mono) {
+            self.watchdog.feed();
         }
         Ok(())
     }

@@ -35,6 +35,11 @@ impl Endpoint {
         self.qos.reliability == rmw_qos_reliability_policy_t::RMW_QOS_POLICY_RELIABILITY_RELIABLE
     }
 
+    pub fn is_retained(&self) -> bool {
+        self.qos.durability
+            == rmw_qos_durability_policy_t::RMW_QOS_POLICY_DURABILITY_TRANSIENT_LOCAL
+    }
+
     /// Why this publisher's QoS cannot serve that subscriber's.
     pub fn qos_conflict(&self, subscriber: &Self) -> Option<String> {
         let mut verdict = rmw_qos_compatibility_type_t::RMW_QOS_COMPATIBILITY_OK;
@@ -111,6 +116,20 @@ impl Graph {
                 free(full.cast(), allocator.state);
             }
             Ok(resolved)
+        }
+    }
+
+    /// Every topic's full name.
+    pub fn topics(&self) -> Result<Vec<String>> {
+        // SAFETY: on success the array has `size` terminated strings, which are copied before it
+        // is freed.
+        unsafe {
+            let mut allocator = rcutils_get_default_allocator();
+            let mut found = rmw_get_zero_initialized_names_and_types();
+            check(rcl_get_topic_names_and_types(&*self.node, &mut allocator, false, &mut found))?;
+            let names = (0..found.names.size).map(|at| text(*found.names.data.add(at))).collect();
+            check(rcl_names_and_types_fini(&mut found))?;
+            Ok(names)
         }
     }
 

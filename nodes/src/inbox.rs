@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use futures::stream::LocalBoxStream;
 use futures::{FutureExt, StreamExt};
 use r2r::QosProfile;
@@ -11,6 +11,7 @@ use safety_base::Mono;
 use safety_suite::{Delivery, Input};
 
 use crate::copies::{Copies, Lane};
+use crate::settings::BadInput;
 
 /// How many messages DDS keeps for an input of which all count.
 pub const DEPTH: usize = 100;
@@ -119,6 +120,11 @@ impl Inbox {
             Delivery::All | Delivery::Retained => DEPTH,
             Delivery::PeersOnly => return Ok(None),
         };
+        if !crate::is_built_in(type_name) {
+            bail!(BadInput(format!(
+                "{topic} needs {type_name}: source its package, and build the suite again with it in -DSAFETY_MESSAGE_PACKAGES"
+            )));
+        }
         let messages = ros
             .subscribe_raw(topic, type_name, qos.keep_last(depth))
             .with_context(|| format!("cannot subscribe to {topic} as {type_name}"))?;

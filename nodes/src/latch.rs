@@ -2,14 +2,10 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
-
-use anyhow::{Context, Result};
-
-use crate::settings::BadInput;
 
 const LONGEST_CAUSE: u64 = 4096;
 const RETRY_AFTER: Duration = Duration::from_secs(1);
@@ -19,15 +15,8 @@ pub struct LatchFile {
 }
 
 impl LatchFile {
-    pub fn of_namespace(namespace: &str) -> Result<Self> {
-        let set = std::env::var_os("ROS_HOME").filter(|home| !home.is_empty());
-        let home = set.map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".ros")));
-        let home = home.context(BadInput("set $ROS_HOME: the latch is kept there".into()))?;
-        Ok(Self::under(&home, namespace))
-    }
-
-    fn under(home: &Path, namespace: &str) -> Self {
-        Self { folder: home.join("safety").join(namespace.trim_start_matches('/')) }
+    pub fn new(folder: PathBuf) -> Self {
+        Self { folder }
     }
 
     /// No namespace has a dot in it, so no other suite's folder can have this name.
@@ -84,6 +73,8 @@ impl LatchWriter {
     pub fn start(file: LatchFile) -> Self {
         let (changes, received) = mpsc::channel::<Option<String>>();
         let thread = thread::spawn(move || {
+            // While there is room for it. A failure shows when the latch is stored.
+            let _ = fs::create_dir_all(&file.folder);
             let mut next = received.recv().ok();
             while let Some(cause) = next {
                 let Err(error) = file.store(cause.as_deref()) else {
@@ -120,7 +111,7 @@ mod tests {
     #[test]
     fn a_latch_is_kept_for_its_own_namespace_until_it_is_cleared() {
         let home = tempfile::tempdir().unwrap();
-        let file = |namespace| LatchFile::under(home.path(), namespace);
+        let file = |namespace: &str| LatchFile::new(home.path().join(&namespace[1..]));
         let writer = LatchWriter::start(file("/a"));
         writer.store(None);
         writer.store(Some("emergency stop"));
@@ -134,7 +125,7 @@ mod tests {
     #[test]
     fn a_damaged_file_is_a_latch() {
         let home = tempfile::tempdir().unwrap();
-        let file = LatchFile::under(home.path(), "/");
+        let file = LatchFile::new(home.path().into());
         file.store(None).unwrap();
         for (bytes, why) in [(&b"\xff"[..], "unreadable"), (b"", "no cause"), (b"\0\0", "no cause")]
         {

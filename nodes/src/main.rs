@@ -12,14 +12,18 @@ mod inbox;
 mod latch;
 mod outbox;
 mod peers;
+mod realtime;
 mod services;
 mod settings;
+mod tools;
+mod watchdog;
 
 use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use safety_base::Now;
+use safety_onboard::{black_box, speed_limit};
 use safety_suite::{NODES, Node, Start, wire};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
@@ -31,9 +35,11 @@ use crate::latch::{LatchFile, LatchWriter};
 use crate::outbox::Publishers;
 use crate::services::Services;
 use crate::settings::{BadInput, Settings};
+use crate::tools::{doctor, init};
+use crate::watchdog::Watchdog;
 
 const SIMULATOR: &str = "sim";
-const LATCH_HOLDER: &str = "decision";
+const DECISION: &str = "decision";
 
 fn main() -> ExitCode {
     let (writer, _flush_on_exit) = tracing_appender::non_blocking::NonBlockingBuilder::default()
@@ -41,13 +47,18 @@ fn main() -> ExitCode {
         .finish(std::io::stderr());
     tracing_subscriber::fmt().with_writer(writer).with_target(false).init();
 
-    let Err(error) = run() else { return ExitCode::SUCCESS };
-    eprintln!("{error:#}");
-    ExitCode::from(if error.is::<BadInput>() { 2 } else { 1 })
+    let outcome = program_name().and_then(|name| match name {
+        doctor::NAME => doctor::run(),
+        init::NAME => init::run(),
+        _ => serve(name).map(|()| ExitCode::SUCCESS),
+    });
+    outcome.unwrap_or_else(|error| {
+        eprintln!("{error:#}");
+        ExitCode::from(if error.is::<BadInput>() { 2 } else { 1 })
+    })
 }
 
-fn run() -> Result<()> {
-    let name = program_name()?;
+fn serve(name: &'static str) -> Result<()> {
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
     let _in_runtime = runtime.enter();
@@ -60,16 +71,25 @@ fn run() -> Result<()> {
     let settings = Settings::read(&ros)?;
     let mut clocks = Clocks::new(&mut ros, settings.use_sim_time)?;
 
-    let holds_latch = name == LATCH_HOLDER && !settings.shadow;
-    let latch = holds_latch.then(|| LatchFile::of_namespace(&settings.namespace)).transpose()?;
+    let holds_latch = name == DECISION && !settings.shadow;
+    let latch = holds_latch.then(|| settings.home().map(LatchFile::new)).transpose()?;
     let stored = latch.as_ref().and_then(LatchFile::load);
-    let node = build(name, &settings, stored, clocks.now()?)?;
+    let Some(node) = build(name, &settings, stored, clocks.now()?)? else {
+        // It leaves the graph, and stays because the launch would only start it again.
+        drop((graph, clocks, ros, context));
+        runtime.block_on(stop.cancelled());
+        return Ok(());
+    };
+    let watchdog = Watchdog::default();
+    if name == DECISION {
+        watchdog.start_reporting();
+    }
 
     let (services, resets) = Services::start(context, &ros.name()?, &settings, &node, &stop)?;
     let publishers = Publishers::new(&mut ros, &node.outputs, latch.map(LatchWriter::start))?;
     let (watcher, reports) = peers::watch(graph, ros.fully_qualified_name()?, &node, &stop)?;
     tracing::info!("{} is up", ros.fully_qualified_name()?);
-    let outcome = Driver::new(ros, node, clocks, publishers, reports, resets)
+    let outcome = Driver::new(ros, node, clocks, publishers, reports, resets, watchdog)
         .and_then(|driver| driver.run(&stop));
 
     // A node that leaves the graph in order does not linger there as a ghost.
@@ -79,10 +99,11 @@ fn run() -> Result<()> {
     outcome
 }
 
-/// The node that this program was installed as.
+/// The node or tool that this program was installed as.
 fn program_name() -> Result<&'static str> {
     let program = std::env::args_os().next().unwrap_or_default();
-    let names = [NODES.as_slice(), &[SIMULATOR]].concat();
+    let others = [black_box::NAME, speed_limit::NAME, SIMULATOR, doctor::NAME, init::NAME];
+    let names = [NODES.as_slice(), &others].concat();
     let found = names.iter().find(|name| Path::new(&program).ends_with(name));
     found.copied().with_context(|| BadInput(format!("run this as one of: {}", names.join(", "))))
 }
@@ -99,12 +120,28 @@ fn stop_on_signals() -> Result<CancellationToken> {
     Ok(stop)
 }
 
-fn build(name: &str, settings: &Settings, latch: Option<String>, now: Now) -> Result<Node> {
+/// `None` if the configuration has no work for it.
+fn build(name: &str, settings: &Settings, latch: Option<String>, now: Now) -> Result<Option<Node>> {
     if name == SIMULATOR {
         settings.require_demo()?;
-        return Ok(safety_sim::demo::node(now));
+        return Ok(Some(safety_sim::demo::node(now)));
     }
-    let start = Start { now, latch, shadow: settings.shadow, auto_reset: settings.shadow };
-    let mut nodes = wire(&settings.load_config()?, &start).into_iter();
-    nodes.find(|node| node.name == name).with_context(|| format!("the wiring has no {name}"))
+    let (config, shadow) = (settings.load_config()?, settings.shadow);
+    if name == black_box::NAME {
+        let folder = settings.black_box_folder(&config)?;
+        return Ok(folder.map(|folder| black_box::node(&config, folder, now)));
+    }
+    if name == speed_limit::NAME {
+        // In shadow, nothing may change how the robot drives.
+        let is_wanted = is_built_in(speed_limit::TYPE) && !shadow;
+        return Ok(is_wanted.then(|| speed_limit::node(&config, now)));
+    }
+    realtime::apply(&config.realtime, name)?;
+    let start = Start { now, latch, shadow, auto_reset: shadow };
+    Ok(wire(&config, &start).into_iter().find(|node| node.name == name))
+}
+
+/// Whether this build knows a message type.
+fn is_built_in(type_name: &str) -> bool {
+    r2r::WrappedNativeMsgUntyped::new_from(type_name).is_ok()
 }

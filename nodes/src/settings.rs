@@ -1,10 +1,11 @@
 //! What a node is started with: its parameters, and the configuration that they name.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use r2r::rcl_interfaces::msg::{ParameterType, ParameterValue};
 use safety_suite::Config;
+use safety_suite::config::Record;
 
 const DEMO_NAMESPACE: &str = "/demo";
 
@@ -66,6 +67,25 @@ impl Settings {
             return Ok(safety_sim::demo::config());
         }
         Ok(Config::load(Path::new(&self.config)).map_err(|error| BadInput(error.to_string()))?)
+    }
+
+    /// Where this namespace's suite keeps its files.
+    pub fn home(&self) -> Result<PathBuf> {
+        let set = std::env::var_os("ROS_HOME").filter(|home| !home.is_empty());
+        let home = set.map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".ros")));
+        let home = home.context(BadInput("set $ROS_HOME: the latch is kept there".into()))?;
+        Ok(home.join("safety").join(self.namespace.trim_start_matches('/')))
+    }
+
+    /// Where the black box records, if it does. The demo's endless stops are worth no disk.
+    pub fn black_box_folder(&self, config: &Config) -> Result<Option<PathBuf>> {
+        if self.config.is_empty() || config.black_box.record == Record::Off {
+            return Ok(None);
+        }
+        Ok(Some(match &config.black_box.folder {
+            Some(folder) => Path::new(&self.config).with_file_name("").join(folder),
+            None => self.home()?.join("black_box"),
+        }))
     }
 
     /// Keeps example numbers and simulated sensors away from a real base.

@@ -1,8 +1,10 @@
 //! The whole suite on simulated time: scripted messages in, commands and states out.
 
 mod allocation;
+mod black_box;
 mod bodies;
 mod cameras;
+mod clocks;
 mod commands;
 mod configuration;
 mod field;
@@ -15,6 +17,7 @@ mod odometry_health;
 mod rig;
 mod sensors;
 mod space;
+mod speed_limit;
 mod stopping;
 mod sweeps;
 mod terrain;

@@ -6,7 +6,7 @@ use std::f32::consts::{PI, TAU};
 use std::path::Path;
 
 use safety_base::{Now, Stamp, Twist};
-use safety_suite::{Config, Runner, Start, Stop, Timeline, wire};
+use safety_suite::{Config, Node, Runner, Start, Stop, Timeline, wire};
 use safety_wire::{Command, Header, Message, Mode, Odometry, Pose, Scan, SuiteState};
 
 pub const ROBOT: &str = include_str!("robot.yaml");
@@ -51,6 +51,17 @@ impl Rig {
 
     pub fn start(config: Config, start: Start) -> Self {
         let nodes = wire(&config, &Start { now: Now::at(START), ..start });
+        Self::of(config, nodes)
+    }
+
+    /// With one more node.
+    pub fn beside(config: Config, more: impl FnOnce(&Config, Now) -> Node) -> Self {
+        let mut nodes = wire(&config, &Start { now: Now::at(START), ..Start::default() });
+        nodes.push(more(&config, Now::at(START)));
+        Self::of(config, nodes)
+    }
+
+    fn of(config: Config, nodes: Vec<Node>) -> Self {
         let mut rig = Self {
             runner: Runner::new(nodes, START),
             config,

@@ -120,6 +120,26 @@ fn the_override_needs_only_decision_and_a_held_enable() {
 }
 
 #[test]
+fn a_joystick_button_enables_the_override() {
+    let joy = |buttons: &[i32]| {
+        let mut bytes = Vec::new();
+        let mut writer = safety_wire::Writer::new(&mut bytes);
+        safety_wire::Header::default().write(&mut writer);
+        writer.count(1).f32(1.0).count(buttons.len());
+        buttons.iter().for_each(|&button| _ = writer.i32(button));
+        bytes
+    };
+    let text = "override: {topic: /rescue, enable: /joy, button: 1, max_speed: 0.3}";
+    let mut rig = Rig::new(config(&[], text));
+    rig.silence("/scan");
+    rig.repeat("/rescue", command(None, forward(1.0)));
+    for (buttons, speed) in [(&[1, 0, 1][..], 0.0), (&[0, 1], 0.3), (&[1], 0.0), (&[0, 1], 0.3)] {
+        rig.repeat("/joy", joy(buttons));
+        assert_eq!(rig.run(0.1), forward(speed), "{buttons:?}");
+    }
+}
+
+#[test]
 fn a_second_publisher_on_the_output_is_a_fault_that_names_it() {
     let mut rig = Rig::driving(config(&[], ""), 1.0);
     rig.runner

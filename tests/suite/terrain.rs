@@ -1,7 +1,7 @@
 //! Slopes, plants, holes and rain.
 
 use safety_base::Twist;
-use safety_wire::{Message, Mode};
+use safety_wire::{Cloud, Header, Message, Mode};
 
 use crate::field::*;
 use crate::rig::*;
@@ -178,4 +178,37 @@ fn one_return_that_stays_near_a_cloud_is_an_obstacle_unless_drops_fall_around_it
         rig.run(4.0).x
     };
     assert_eq!([speed(0, 1), speed(6, 1), speed(6, 2)], [0.0, 0.3, 0.0]);
+}
+
+/// What passes of 1.5 m/s before a box at 2.5 m, with the lidar's type and message changed.
+fn before_a_box(kind: &str, rpy: &str, encode: fn(Header, Vec<Point>) -> Vec<u8>) -> (f64, String) {
+    let field = Field { blocks: vec![block(2.5, 0.0, 0.3, [0.0, 0.5])], ..Field::level(0.8) };
+    let (kind, mount) = (format!("type: {kind}"), format!("0.8], rpy: {rpy}"));
+    let mut rig = Rig::new(config(&[("type: scan", &kind), ("0.3], rpy: [0, 0, 0]", &mount)], ""));
+    let mut random = fastrand::Rng::with_seed(3);
+    rig.feed("/scan", 0.1, move |stamp| Some(encode(header(stamp), field.sweep(0.0, &mut random))));
+    rig.command(1.5, 0.0);
+    (rig.run(4.5).x, rig.state().cause.clone())
+}
+
+#[test]
+fn a_livox_message_gives_the_verdict_of_the_same_cloud() {
+    let cloud = before_a_box("cloud", "[0, 0, 0]", |h, points| Cloud::new(h, &points).to_bytes());
+    assert!(cloud.1.contains("obstacle at (2."), "{cloud:?}");
+    let livox = |header: Header, points: Vec<Point>| {
+        Cloud::new(header, &points).to_livox(&mut Vec::new()).to_vec()
+    };
+    assert_eq!(before_a_box("livox", "[0, 0, 0]", livox), cloud);
+}
+
+#[test]
+fn a_depth_cloud_in_a_frame_with_the_wrong_axes_leaves_the_path_unknown() {
+    let optical = |header: Header, points: Vec<Point>| {
+        let points: Vec<_> = points.into_iter().map(|[x, y, z]| [-y, -z, x]).collect();
+        Cloud::new(header, &points).to_bytes()
+    };
+    let (speed, cause) = before_a_box("cloud", "[-1.5708, 0, -1.5708]", optical);
+    assert!(speed > 0.5 && cause.contains("obstacle at (2."), "{speed}: {cause}");
+    let (speed, cause) = before_a_box("cloud", "[0, 0, 0]", optical);
+    assert!(speed <= 0.3, "{speed}: {cause}");
 }

@@ -41,6 +41,16 @@ const STANDARD: &[(&str, &str)] = &[
     ("geometry_msgs/TwistWithCovariance", "Twist twist, float64[36] covariance"),
     ("geometry_msgs/Vector3", "float64 x, float64 y, float64 z"),
     (
+        "livox_ros_driver2/CustomMsg",
+        "std_msgs/Header header, uint64 timebase, uint32 point_num, uint8 lidar_id, uint8[3] rsvd, \
+         CustomPoint[] points",
+    ),
+    (
+        "livox_ros_driver2/CustomPoint",
+        "uint32 offset_time, float32 x, float32 y, float32 z, uint8 reflectivity, uint8 tag, \
+         uint8 line",
+    ),
+    (
         "nav_msgs/Odometry",
         "std_msgs/Header header, string child_frame_id, geometry_msgs/PoseWithCovariance pose, \
          geometry_msgs/TwistWithCovariance twist",
@@ -51,6 +61,7 @@ const STANDARD: &[(&str, &str)] = &[
         "std_msgs/Header header, uint32 height, uint32 width, string encoding, \
          uint8 is_bigendian, uint32 step, uint8[] data",
     ),
+    ("sensor_msgs/Joy", "std_msgs/Header header, float32[] axes, int32[] buttons"),
     (
         "sensor_msgs/LaserScan",
         "std_msgs/Header header, float32 angle_min, float32 angle_max, float32 angle_increment, \

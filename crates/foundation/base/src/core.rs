@@ -27,6 +27,11 @@ pub trait Core {
     /// driver delivers all waiting messages and then ticks, so that a backlog is judged once.
     fn deadline(&self) -> Mono;
 
+    /// Whether the nodes that it listens to are alive, for a supervisor's watchdog.
+    fn is_healthy(&self, _now: Mono) -> bool {
+        true
+    }
+
     /// Learns who else is on an input's topic. Only a live driver knows.
     fn handle_peers(&mut self, _input: Self::Input, _peers: &Peers) {}
 

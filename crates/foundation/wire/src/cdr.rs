@@ -137,6 +137,14 @@ impl<'a> Reader<'a> {
         self.take(count.saturating_mul(size))
     }
 
+    /// Lends a sequence whose items start `stride` bytes apart and end in one byte of padding. The
+    /// last item has no padding, so all are lent from one byte early.
+    pub(crate) fn padded_sequence(&mut self, stride: usize) -> Result<&'a [u8], Malformed> {
+        let count = self.u32()? as usize;
+        self.at -= 1;
+        self.take(count.saturating_mul(stride))
+    }
+
     /// Lends a string, up to its first NUL.
     pub fn str(&mut self) -> Result<&'a str, Malformed> {
         let text = self.sequence(1)?.split(|&byte| byte == 0).next().unwrap_or_default();

@@ -1,4 +1,4 @@
-//! `sensor_msgs/PointCloud2`, in any layout that has floating-point x, y and z.
+//! `sensor_msgs/PointCloud2`, in any layout that has floating-point x, y and z, and Livox's points.
 
 use glam::Vec3;
 
@@ -44,6 +44,47 @@ struct Field {
 }
 
 impl<'a> Cloud<'a> {
+    /// The ROS name of Livox's own point message.
+    pub const LIVOX: &'static str = "livox_ros_driver2/msg/CustomMsg";
+
+    /// Reads a whole message of that type.
+    pub fn from_livox(bytes: &'a [u8]) -> Result<Self, Malformed> {
+        // A time, x, y and z, and three bytes.
+        const STRIDE: usize = 20;
+        let mut reader = Reader::new(bytes)?;
+        let header = Header::read(&mut reader)?;
+        let (_timebase, _count, _id) = (reader.i64()?, reader.u32()?, reader.u32()?);
+        let data = reader.padded_sequence(STRIDE)?;
+        Self {
+            width: data.len() / STRIDE,
+            time: Some(Field { offset: 1, datatype: UINT32 }),
+            axes: [5, 9, 13].map(|offset| Field { offset, datatype: FLOAT32 }),
+            big_endian: reader.is_big_endian(),
+            point_step: STRIDE,
+            data,
+            ..Self::new(header, &[])
+        }
+        .validate()
+    }
+
+    /// Replaces the buffer's contents with its returns as a Livox message.
+    pub fn to_livox<'b>(&self, buffer: &'b mut Vec<u8>) -> &'b [u8] {
+        let mut count = 0;
+        self.for_each_return(|_| count += 1);
+        let mut writer = Writer::new(buffer);
+        self.header.write(&mut writer);
+        writer.i64(self.header.stamp.0).count(count).u32(0).count(count);
+        let stamp = self.header.stamp.0 as f64 * 1e-9;
+        self.for_each_point(|point, bytes| {
+            if Self::is_return(point) {
+                let after = |time: Field| time.seconds_after(stamp, bytes, self.big_endian);
+                writer.u32((self.time.map_or(0.0, after) * 1e9) as u32);
+                writer.f32(point.x).f32(point.y).f32(point.z).u8(0).u8(0).u8(0);
+            }
+        });
+        buffer
+    }
+
     /// An unorganised cloud of these points.
     pub fn new(header: Header<'a>, points: &'a [[f32; 3]]) -> Self {
         Self {

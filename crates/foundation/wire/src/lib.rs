@@ -4,6 +4,7 @@
 mod cdr;
 mod cloud;
 mod image;
+mod joy;
 mod marker;
 mod motion;
 mod odometer;
@@ -21,6 +22,7 @@ pub use safety_base::Header;
 pub use crate::cdr::{Malformed, Message, Reader, Writer};
 pub use crate::cloud::{Cloud, Columns};
 pub use crate::image::Image;
+pub use crate::joy::Joy;
 pub use crate::marker::{Marker, Markers, Shape};
 pub use crate::motion::{Command, Odometry};
 pub use crate::odometer::{Accounts, Odometer, Reading};

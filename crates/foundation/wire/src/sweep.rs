@@ -12,6 +12,8 @@ pub enum LidarKind {
     Scan,
     /// `PointCloud2`.
     Cloud,
+    /// Livox's `CustomMsg`.
+    Livox,
     /// `Range`.
     Range,
 }
@@ -26,11 +28,17 @@ pub enum Sweep<'a> {
 }
 
 impl LidarKind {
+    /// Whether it gives points in space.
+    pub const fn is_cloud(self) -> bool {
+        matches!(self, Self::Cloud | Self::Livox)
+    }
+
     /// Its ROS name.
     pub const fn type_name(self) -> &'static str {
         match self {
             Self::Scan => Scan::TYPE,
             Self::Cloud => Cloud::TYPE,
+            Self::Livox => Cloud::LIVOX,
             Self::Range => Range::TYPE,
         }
     }
@@ -44,6 +52,7 @@ impl LidarKind {
         Ok(match self {
             Self::Scan => Sweep::Scan(Scan::decode(bytes)?),
             Self::Cloud => Sweep::Cloud(Cloud::decode(bytes)?),
+            Self::Livox => Sweep::Cloud(Cloud::from_livox(bytes)?),
             Self::Range => Sweep::Scan(Range::decode(bytes)?.to_scan(ranges)),
         })
     }

@@ -4,6 +4,7 @@
 
 mod announce;
 mod cause;
+mod clock;
 mod link;
 pub mod modes;
 mod node;

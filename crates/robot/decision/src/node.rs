@@ -1,18 +1,16 @@
 //! The core: gathers the evidence, steps the modes, and sends the command.
 
-use safety_base::{Check, Core, Level, Mono, Now, Outbox, Peers, Rejected, Stamp, Twist};
+use safety_base::{Check, Core, Level, Mono, Now, Outbox, Peers, Rejected, Twist};
 use safety_wire::{Admission, Bool, Command, Header, Message, Mode, SuiteState};
 
 use crate::announce::Announcer;
 use crate::cause::Causes;
+use crate::clock::Clock;
 use crate::link::{Link, LinkSettings};
 use crate::modes::{self, Inputs, Limits, State};
 use crate::operator::{Estop, EstopSettings, Override, OverrideSettings};
 use crate::reactions::{Reaction, Reactions};
 use crate::{LINK_TIMEOUT, OUTPUT_PERIOD};
-
-/// Seconds for which the ROS clock may stand still. A simulator's `/clock` can be as slow as 10 Hz.
-const CLOCK_TIMEOUT: f64 = 0.5;
 
 /// What `decision` is told at start.
 #[derive(Clone, Debug)]
@@ -79,8 +77,7 @@ pub struct Decision {
     estop: Estop,
     rescue: Override,
     output_peers: Peers,
-    /// The ROS time, and when it last changed.
-    clock: (Stamp, Mono),
+    clock: Clock,
     modes: State,
     stepped: Mono,
     /// The command last sent, and when the admission behind it expires.
@@ -104,7 +101,7 @@ impl Decision {
             estop: Estop::new(settings.estop.clone(), now.mono),
             rescue: Override::new(settings.rescue),
             output_peers: Peers::default(),
-            clock: (now.ros, now.mono),
+            clock: Clock::new(now),
             modes: State::start(&settings.limits, emergency_latch, fault_latch),
             stepped: now.mono,
             sent: (Twist::ZERO, now.mono),
@@ -124,7 +121,7 @@ impl Decision {
         self.stepped = now.mono;
         self.state.checks.clear();
         (inputs.estop, inputs.estop_silent) = self.estop.report(now.mono, &mut self.state.checks);
-        self.check_own(now, &mut inputs);
+        self.check_own(now, &mut inputs, out);
         let (admission, expires, gate) = self.check_links(now.mono);
         let slowing = self.react(admission.profile, gate, &mut inputs);
 
@@ -166,7 +163,7 @@ impl Decision {
     }
 
     /// Checks this process, its clock and its output.
-    fn check_own(&mut self, now: Now, inputs: &mut Inputs) {
+    fn check_own(&mut self, now: Now, inputs: &mut Inputs, out: &mut dyn Outbox<Output>) {
         let checks = &mut self.state.checks;
         // The law gives a command until one output period after its expiry to be replaced.
         let late = if self.sent.0 == Twist::ZERO { 0.0 } else { now.mono - self.sent.1 };
@@ -179,13 +176,9 @@ impl Decision {
             self.rescue.forget();
         }
 
-        if now.ros != self.clock.0 {
-            self.clock = (now.ros, now.mono);
+        if let Some(step) = self.clock.report(now, checks) {
+            out.log(Level::Warn, format_args!("the ROS clock stepped by {step:+.1} s"));
         }
-        let still = now.mono - self.clock.1;
-        checks
-            .push("clock", "stalled", Level::Bad.when(still > CLOCK_TIMEOUT), still, CLOCK_TIMEOUT)
-            .because("use_sim_time is on, and /clock does not advance");
 
         let (Peers { publishers, incompatible }, topic) =
             (&self.output_peers, &self.settings.output_topic);
@@ -280,6 +273,10 @@ impl Core for Decision {
 
     fn deadline(&self) -> Mono {
         self.deadline
+    }
+
+    fn is_healthy(&self, now: Mono) -> bool {
+        self.links.iter().all(|link| link.fresh(now).is_some())
     }
 
     fn handle_peers(&mut self, input: Input, peers: &Peers) {

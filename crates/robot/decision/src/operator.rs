@@ -1,7 +1,7 @@
 //! What a person sends: the emergency stop, and the override.
 
 use safety_base::{Checks, Level, Mono, Peers, Rejected, Twist};
-use safety_wire::{Bool, Command, Message};
+use safety_wire::{Bool, Command, Joy, Message};
 
 /// Seconds after which the enable signal, or the person's command, has lapsed.
 const OVERRIDE_TIMEOUT: f64 = 0.3;
@@ -22,6 +22,8 @@ pub struct OverrideSettings {
     pub stamped: bool,
     /// Whether the robot can move sideways.
     pub sideways: bool,
+    /// The button, if the enable signal is a `Joy`.
+    pub button: Option<u8>,
 }
 
 #[derive(Debug)]
@@ -98,7 +100,11 @@ impl Override {
 
     pub fn receive_enable(&mut self, bytes: &[u8], now: Mono) -> Result<(), Rejected> {
         self.enabled = None;
-        self.enabled = Bool::decode(bytes)?.0.then_some(now);
+        let held = match self.settings.button {
+            Some(button) => Joy::is_pressed(bytes, button.into())?,
+            None => Bool::decode(bytes)?.0,
+        };
+        self.enabled = held.then_some(now);
         Ok(())
     }
 

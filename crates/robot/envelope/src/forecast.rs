@@ -24,7 +24,7 @@ impl Forecast {
     pub fn new(mut settings: Settings) -> Self {
         let (mut age, mut confirming) = (0f64, 0f64);
         for lidar in &mut settings.lidars {
-            let is_cloud = lidar.kind == LidarKind::Cloud;
+            let is_cloud = lidar.kind.is_cloud();
             age = age.max(if is_cloud { 2.5 } else { 1.5 } / lidar.feed.rate);
             confirming =
                 confirming.max((settings.terrain.confirm_scans - 1) as f64 / lidar.feed.rate);

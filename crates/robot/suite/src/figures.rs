@@ -116,15 +116,10 @@ impl Figures {
 }
 
 fn reactions(config: &Config) -> Vec<Reaction> {
-    let lidars = config.lidars.iter().map(|(name, lidar)| lidar.monitored(name).feed);
-    let eyes = config.cameras.iter().map(|(name, camera)| camera.feeds(name));
-    let feeds = lidars
-        .chain(config.odometry_feed())
-        .chain(eyes.flat_map(|(l, r)| [l].into_iter().chain(r)));
     let silent = |Feed { source, topic, timeout, .. }| {
         (format!("{source} falls silent on {topic}"), timeout + REPORT_PERIOD)
     };
-    let mut events: Vec<_> = feeds.map(silent).collect();
+    let mut events: Vec<_> = config.feeds().map(silent).collect();
     events.extend(
         config
             .estop

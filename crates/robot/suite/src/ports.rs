@@ -52,6 +52,10 @@ impl<C: Core<Output: PartialEq>> Core for Numbered<C> {
         self.core.deadline()
     }
 
+    fn is_healthy(&self, now: Mono) -> bool {
+        self.core.is_healthy(now)
+    }
+
     fn handle_peers(&mut self, input: usize, peers: &Peers) {
         self.core.handle_peers(self.inputs[input], peers);
     }

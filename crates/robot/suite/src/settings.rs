@@ -180,6 +180,7 @@ impl Config {
                     .and_then(|rescue| rescue.stamped)
                     .unwrap_or(self.command.input.stamped),
                 sideways: self.robot.drive == Drive::Omni,
+                button: rescue.and_then(|rescue| rescue.button),
             },
             output_frame: self.command.output.stamped.then(|| self.frame()),
             output_topic: self.command.output.topic.clone(),
@@ -187,12 +188,25 @@ impl Config {
         }
     }
 
+    /// What is expected of each sensor's topic.
+    pub fn feeds(&self) -> impl Iterator<Item = Feed> {
+        let lidars = self.lidars.iter().map(|(name, lidar)| lidar.monitored(name).feed);
+        let eyes = self.cameras.iter().map(|(name, camera)| camera.feeds(name));
+        lidars.chain(self.odometry_feed()).chain(eyes.flat_map(|(l, r)| [l].into_iter().chain(r)))
+    }
+
+    /// The distance from the frame's origin to the farthest point of the footprint.
+    pub fn radius(&self) -> f64 {
+        self.footprint.radius
+    }
+
     /// The emergency stop's topic.
     pub fn estop_topic(&self) -> &str {
         self.estop.topic.as_deref().unwrap_or("safety/estop")
     }
 
-    fn frame(&self) -> String {
+    /// The robot's frame, as messages name it.
+    pub fn frame(&self) -> String {
         self.robot.frame.trim_start_matches('/').into()
     }
 }

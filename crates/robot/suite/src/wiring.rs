@@ -6,8 +6,8 @@ use safety_decision::{self as decision, Decision};
 use safety_envelope::{self as envelope, Envelope};
 use safety_monitors::{self as monitors, Monitor, Port, Sensor};
 use safety_wire::{
-    Bool, Command, Diagnostics, Header, LidarKind, Markers, Message, Odometry, Outline, Protected,
-    SuiteState, Text, Transforms,
+    Bool, Command, Diagnostics, Header, Joy, LidarKind, Markers, Message, Odometry, Outline,
+    Protected, SuiteState, Text, Transforms,
 };
 
 use crate::Config;
@@ -238,7 +238,8 @@ fn decide(config: &Config, name: &'static str, senders: &[&'static str], start: 
     if let Some(rescue) = &config.rescue {
         let type_name = Command::type_name(settings.rescue.stamped);
         inputs.push((In::Rescue, Input::new(&rescue.topic, type_name, Delivery::Newest)));
-        inputs.push((In::Enable, Input::new(&rescue.enable, Bool::TYPE, Delivery::Newest)));
+        let type_name = if rescue.button.is_some() { Joy::TYPE } else { Bool::TYPE };
+        inputs.push((In::Enable, Input::new(&rescue.enable, type_name, Delivery::Newest)));
     }
     let retained = |topic, type_name| Output { retained: true, ..Output::new(topic, type_name, 1) };
     let mut outputs = vec![

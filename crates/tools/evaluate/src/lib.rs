@@ -10,6 +10,6 @@ mod routes;
 mod text;
 mod topics;
 
-pub use crate::infer::{Braking, BrakingTopics, Draft, NO_SENSORS, from_nav2, init};
+pub use crate::infer::{Braking, BrakingTopics, Draft, NO_SENSORS, drafted_types, from_nav2, init};
 pub use crate::outcome::{BagOutcome, CommandSource, Fleet, Origin, Outcome, TopicCount};
 pub use crate::playback::replay;

@@ -1,6 +1,7 @@
 //! What ROS conventions say about a topic's name and type.
 
 use safety_bag::Topic;
+use safety_wire::Cloud;
 
 /// The last part of a name.
 pub(crate) fn last_part(name: &str) -> &str {
@@ -17,7 +18,7 @@ pub(crate) fn conversion(topic: &Topic) -> Option<String> {
     let (package, kind) = (type_name.split('/').next()?, last_part(type_name));
     let is_packets = kind.contains("Packet")
         || matches!(kind, "VelodyneScan" | "PandarScan" | "UdpFrame")
-        || (package.starts_with("livox") && kind == "CustomMsg");
+        || (package.starts_with("livox") && kind == "CustomMsg" && type_name != Cloud::LIVOX);
     let remedy = match kind {
         "CompressedImage" | "FFMPEGPacket" => "`ros2 run image_transport republish`",
         "CompressedPointCloud2" => "`ros2 run point_cloud_transport republish`",

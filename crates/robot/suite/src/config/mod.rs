@@ -1,6 +1,7 @@
 //! The one YAML file for live runs, replays and simulations. docs/configuration.md describes it.
 
 mod camera;
+mod machine;
 mod outline;
 mod problems;
 mod reactions;
@@ -18,6 +19,7 @@ use safety_envelope::{Footprint, Polygon};
 use safety_rules::Program;
 
 pub use self::camera::Camera;
+pub use self::machine::{BlackBox, Realtime, Record};
 pub use self::problems::{ConfigError, Problems, suggest};
 pub use self::schema::*;
 pub use self::space::*;

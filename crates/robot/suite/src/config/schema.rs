@@ -8,6 +8,7 @@ pub use safety_wire::LidarKind;
 use serde::{Deserialize, Deserializer};
 
 use super::camera::Camera;
+use super::machine::{BlackBox, Realtime};
 use super::space::{Envelope, Profile, Terrain, Zone};
 
 /// The whole file.
@@ -47,6 +48,12 @@ pub struct Sections {
     /// Timing and reactions.
     #[serde(default, deserialize_with = "blank_is_default")]
     pub decision: Decision,
+    /// What is recorded.
+    #[serde(default, deserialize_with = "blank_is_default")]
+    pub black_box: BlackBox,
+    /// How the nodes are scheduled.
+    #[serde(default, deserialize_with = "blank_is_default")]
+    pub realtime: Realtime,
 }
 
 /// A section whose keys are all commented out is left with no value.
@@ -293,8 +300,10 @@ pub struct Override {
     pub topic: String,
     /// Whether they are `TwistStamped`; by default, as the input is.
     pub stamped: Option<bool>,
-    /// The topic of a `Bool` that must keep arriving.
+    /// The topic of a `Bool` that must keep arriving, or with `button` of a `Joy`.
     pub enable: String,
+    /// The button that must be held, counted from 0.
+    pub button: Option<u8>,
     /// The crawl.
     pub max_speed: f64,
 }

@@ -58,7 +58,7 @@ pub(super) fn required(whole: bool, problems: &mut Problems) {
         let error = ("range_error", "how much nearer than measured a thing may be, in m");
         ask(
             &format!("lidars.{name}"),
-            &[("topic", "its topic"), ("type", "scan, cloud or range"), rate, error],
+            &[("topic", "its topic"), ("type", "scan, cloud, livox or range"), rate, error],
         );
     }
     if whole {
@@ -130,6 +130,7 @@ pub(super) fn values(config: &Sections, problems: &mut Problems) {
     space(config, problems);
     sensors(config, problems);
     topics(config, problems);
+    super::machine::validate(config, problems);
 }
 
 /// The terrain and the profiles.

@@ -53,7 +53,7 @@ impl<'a> Cast<'a> {
         let odometry = odometries.first().copied();
         odometries.iter().skip(1).for_each(|other| leave(other, "one odometry is enough"));
 
-        let lidars = of(&[Kind::Scan, Kind::Cloud, Kind::Range]);
+        let lidars = of(&[Kind::Scan, Kind::Cloud, Kind::Livox, Kind::Range]);
         let frame = robot_frame(odometry, &lidars, &survey.frames);
         let mut commands = of(&[false, true].map(|stamped| Kind::Command { stamped }));
         // Twists also carry measured velocities.

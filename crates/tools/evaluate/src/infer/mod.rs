@@ -40,6 +40,11 @@ pub fn init(bag: &Bag) -> Draft {
     draft(bag, Purpose::Robot, &mut counts)
 }
 
+/// The message types that a draft is made from.
+pub fn drafted_types() -> impl Iterator<Item = &'static str> {
+    survey::KINDS.iter().map(|&(name, _)| name)
+}
+
 /// Counts in `counts` the messages that cannot be read.
 pub(crate) fn draft(bag: &Bag, purpose: Purpose, counts: &mut [TopicCount]) -> Draft {
     let survey = Survey::of(bag, counts);

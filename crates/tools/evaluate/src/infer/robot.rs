@@ -65,7 +65,7 @@ pub(super) fn write(cast: &Cast, frames: &Frames, draft: &mut Draft) {
         rounded(mounts.map(|(_, mount)| mount.translation.z + 0.05).fold(least, f64::max), 2)
     };
     let Envelope { min_object: object, blind_speed, .. } = Envelope::default();
-    let height = above_mounts(&[Kind::Scan, Kind::Cloud, Kind::Range], ground + 0.3);
+    let height = above_mounts(&[Kind::Scan, Kind::Cloud, Kind::Livox, Kind::Range], ground + 0.3);
     let object_height = rounded(above_mounts(&[Kind::Scan], ground + object.height) - ground, 2);
 
     let has_envelope = cast.odometry.is_some() && !cast.lidars.is_empty() && draft.places_lidars;
@@ -119,7 +119,7 @@ pub(super) fn write(cast: &Cast, frames: &Frames, draft: &mut Draft) {
         ));
         draft.set("margin", MARGIN);
         draft.set("side_margin", SIDE_MARGIN);
-        if cast.lidars.iter().any(|lidar| lidar.stream.kind == Kind::Cloud) {
+        if cast.lidars.iter().any(|lidar| matches!(lidar.stream.kind, Kind::Cloud | Kind::Livox)) {
             draft.assume(format!("returns up to {CLOUD_GROUND_TOLERANCE} m high are the ground"));
             draft.set("ground_tolerance", CLOUD_GROUND_TOLERANCE);
         }

@@ -39,7 +39,7 @@ pub(super) fn write(cast: &Cast, draft: &mut Draft) {
     if cast.lidars.is_empty() && needs_all {
         draft.section(1, "lidar");
         sensor(None, "a lidar", "topic", draft);
-        draft.blank("type", "scan, cloud or range");
+        draft.blank("type", "scan, cloud, livox or range");
         range_error(draft);
     }
     for chosen in &cast.lidars {
@@ -118,6 +118,7 @@ fn lidar(&Lidar { stream, mount, is_placed }: &Lidar, robot: &str, draft: &mut D
     let Stream { name, frame, kind, .. } = stream;
     let (role, type_name) = match kind {
         Kind::Cloud => ("a lidar", "cloud"),
+        Kind::Livox => ("a lidar", "livox"),
         Kind::Range => ("a ranger", "range"),
         _ => ("a lidar", "scan"),
     };
@@ -137,7 +138,7 @@ fn lidar(&Lidar { stream, mount, is_placed }: &Lidar, robot: &str, draft: &mut D
             draft.comment("Publish one, or give mount: {xyz: [x, y, z], rpy: [roll, pitch, yaw]}");
         }
     }
-    if *kind != Kind::Cloud {
+    if matches!(kind, Kind::Scan | Kind::Range) {
         beams(stream, draft);
     }
 }

@@ -24,6 +24,7 @@ const NEAR_RANGE: f32 = 0.7;
 pub(super) enum Kind {
     Scan,
     Cloud,
+    Livox,
     Range,
     Image,
     /// An `Image` of distances.
@@ -34,6 +35,19 @@ pub(super) enum Kind {
     },
     Transforms,
 }
+
+/// The types that can play a part.
+pub(super) const KINDS: &[(&str, Kind)] = &[
+    (Scan::TYPE, Kind::Scan),
+    (Cloud::TYPE, Kind::Cloud),
+    (Cloud::LIVOX, Kind::Livox),
+    (Range::TYPE, Kind::Range),
+    (Image::TYPE, Kind::Image),
+    (Odometry::TYPE, Kind::Odometry),
+    (Command::type_name(false), Kind::Command { stamped: false }),
+    (Command::type_name(true), Kind::Command { stamped: true }),
+    (Transforms::TYPE, Kind::Transforms),
+];
 
 /// What a bag holds.
 #[derive(Debug)]
@@ -109,17 +123,7 @@ impl Survey {
 
 impl Stream {
     fn new(topic: &Topic) -> Option<Self> {
-        let kinds = [
-            (Scan::TYPE, Kind::Scan),
-            (Cloud::TYPE, Kind::Cloud),
-            (Range::TYPE, Kind::Range),
-            (Image::TYPE, Kind::Image),
-            (Odometry::TYPE, Kind::Odometry),
-            (Command::type_name(false), Kind::Command { stamped: false }),
-            (Command::type_name(true), Kind::Command { stamped: true }),
-            (Transforms::TYPE, Kind::Transforms),
-        ];
-        let (_, kind) = kinds.into_iter().find(|(name, _)| *name == topic.type_name)?;
+        let (_, kind) = KINDS.iter().copied().find(|(name, _)| *name == topic.type_name)?;
         (topic.messages > 0).then(|| Self {
             name: absolute(&topic.name),
             kind,
@@ -144,8 +148,10 @@ impl Stream {
                 self.add_scan(&range.to_scan(&mut Vec::new()), 0.0);
                 range.header
             }
-            Kind::Cloud => {
-                let cloud = Cloud::decode(bytes)?;
+            Kind::Cloud | Kind::Livox => {
+                let decode =
+                    if self.kind == Kind::Livox { Cloud::from_livox } else { Cloud::decode };
+                let cloud = decode(bytes)?;
                 if self.body.start_sweep(driven) {
                     cloud.for_each_return(|point| self.body.add(point));
                 }

@@ -177,7 +177,7 @@ fn sensor(name: &str, sensor: &Sensor, config: &Config, mut section: Section<'_>
     let (foreign, what): (&[&str], _) = match lidar.map(|lidar| lidar.kind) {
         Some(LidarKind::Scan) => (&["rows", "elevation"], "a scan"),
         Some(LidarKind::Range) => (&["rows", "elevation"], "a ranger"),
-        Some(LidarKind::Cloud) => (&[], "a cloud"),
+        Some(LidarKind::Cloud | LidarKind::Livox) => (&[], "a cloud"),
         None if is_camera => (&["bias", "elevation", "sweep"], "a camera"),
         None => (
             &["mount", "field_of_view", "columns", "rows", "range", "elevation", "sweep"],

@@ -64,7 +64,7 @@ impl Lidar {
         let [low, high] = real.elevation.unwrap_or([-ELEVATION, ELEVATION]);
         let elevations = match (lidar.kind, real.rows.unwrap_or(RINGS)) {
             (LidarKind::Scan | LidarKind::Range, _) => vec![0.0],
-            (LidarKind::Cloud, rings) => (0..rings)
+            (LidarKind::Cloud | LidarKind::Livox, rings) => (0..rings)
                 .map(|ring| low + (high - low) * f64::from(ring) / f64::from(rings - 1))
                 .collect(),
         };
@@ -152,7 +152,7 @@ impl Sensor for Lidar {
             Window::Blind => self.ranges.resize(self.directions.len(), f32::NAN),
             Window::Clear => self.sweep(around, rng),
         }
-        if self.kind == LidarKind::Cloud {
+        if self.kind.is_cloud() {
             self.points.clear();
             let columns = self.ranges.chunks(self.rings).zip(self.directions.chunks(self.rings));
             for (column, (ranges, directions)) in columns.enumerate() {
@@ -169,6 +169,7 @@ impl Sensor for Lidar {
         let header = Header { stamp: stamp - self.lasts, frame: &self.optics.frame };
         match self.kind {
             LidarKind::Cloud => Cloud::timed(header, &self.points).encode(buffer),
+            LidarKind::Livox => Cloud::timed(header, &self.points).to_livox(buffer),
             LidarKind::Range => Range {
                 header,
                 field_of_view: (self.step * self.ranges.len() as f64) as f32,

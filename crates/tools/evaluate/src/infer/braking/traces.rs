@@ -50,6 +50,7 @@ impl Traces {
                     .map(|odometry| (date(odometry.header.stamp), odometry.twist.speed())),
                 Kind::Scan => sweep(LidarKind::Scan),
                 Kind::Cloud => sweep(LidarKind::Cloud),
+                Kind::Livox => sweep(LidarKind::Livox),
                 Kind::Range => sweep(LidarKind::Range),
                 _ => None,
             });

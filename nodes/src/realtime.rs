@@ -1,0 +1,60 @@
+//! Priority, cores and locked memory for this process.
+#![allow(unsafe_code, reason = "calls the C library's scheduling interface")]
+
+use std::{fs, io};
+
+use anyhow::{Context, Result};
+use safety_suite::config::Realtime;
+
+use crate::settings::BadInput;
+
+/// Applies the settings to every thread, since those of DDS carry the messages. Later threads
+/// inherit them. It fails where they are not permitted, as the user counts on them.
+pub fn apply(settings: &Realtime, node: &str) -> Result<()> {
+    let refused =
+        |key: &str, remedy: &str| BadInput(format!("realtime.{key} is refused ({remedy})"));
+    // A busy camera monitor must never delay a stop.
+    let rank = ["decision", "envelope"].iter().position(|&name| name == node).unwrap_or(2);
+    for entry in fs::read_dir("/proc/self/task")? {
+        let thread = entry?.file_name().to_string_lossy().parse()?;
+        if let Some(priority) = settings.priority {
+            set_priority(thread, i32::from(priority) - rank as i32).with_context(|| {
+                refused("priority", "raise `ulimit -r`, or use the systemd unit")
+            })?;
+        }
+        if !settings.cpus.is_empty() {
+            set_cores(thread, &settings.cpus)
+                .with_context(|| refused("cpus", "it names none of this machine's cores"))?;
+        }
+    }
+    if settings.lock_memory {
+        // Pages are locked as they are first used, or each thread's whole stack would be.
+        // SAFETY: it takes no pointer.
+        check(unsafe { libc::mlockall(libc::MCL_CURRENT | libc::MCL_FUTURE | libc::MCL_ONFAULT) })
+            .with_context(|| {
+                refused("lock_memory", "raise `ulimit -l`, or use the systemd unit")
+            })?;
+    }
+    Ok(())
+}
+
+fn set_priority(thread: libc::pid_t, sched_priority: i32) -> io::Result<()> {
+    let parameters = libc::sched_param { sched_priority };
+    // SAFETY: the parameters outlive the call.
+    check(unsafe { libc::sched_setscheduler(thread, libc::SCHED_FIFO, &parameters) })
+}
+
+fn set_cores(thread: libc::pid_t, cores: &[u16]) -> io::Result<()> {
+    // SAFETY: all zeros is the empty set, `CPU_SET` checks its index, and the size is the set's.
+    check(unsafe {
+        let mut set = std::mem::zeroed();
+        cores.iter().for_each(|&core| libc::CPU_SET(core.into(), &mut set));
+        libc::sched_setaffinity(thread, size_of_val(&set), &set)
+    })
+}
+
+/// A thread that has ended since it was listed needs nothing.
+fn check(status: i32) -> io::Result<()> {
+    let error = io::Error::last_os_error();
+    if status == 0 || error.raw_os_error() == Some(libc::ESRCH) { Ok(()) } else { Err(error) }
+}
