@@ -50,7 +50,7 @@ odometry:                    # from the wheels or a local filter, which never ju
 lidars:                      # one or more, under names of your choice
   front:
     topic: /scan
-    type: scan               # LaserScan; `cloud` for PointCloud2, `range` for Range
+    type: scan               # LaserScan; `cloud` for PointCloud2, `range` for Range, or `livox`
     rate: 10
     range_error: 0.03        # the most by which it overstates a range
     mount: {xyz: [0.0, 0.0, 0.3], rpy: [0, 0, 0]}   # without it, /tf and /tf_static place the lidar
@@ -80,7 +80,14 @@ estop:
 override:                    # lets a person drive a robot with a broken sensor home
   topic: /rescue
   enable: /enable            # a Bool that must keep saying true
+  # button: 5                # or a Joy on which this button is held
   max_speed: 0.3
+
+black_box:                   # these values are the defaults
+  record: stops              # or all, or off
+  quota_mb: 2000
+
+# realtime: {priority: 50, cpus: [4, 5], lock_memory: true}
 
 decision:                    # these values are the defaults
   hold: 0.1                  # how long one admitted command lasts

@@ -2,11 +2,14 @@
 
 import contextlib
 import itertools
+import json
 import os
 import signal
+import subprocess
 
 import pytest
 import yaml
+from ament_index_python import get_package_prefix
 
 import robot
 from plant import Plant
@@ -66,6 +69,18 @@ class World(contextlib.ExitStack):
         self.callback(lambda: print(suite.log.read_text()))
         self.callback(suite.close)
         return suite
+
+    def program(self, name):
+        return f"{get_package_prefix('safety')}/lib/safety/{name}"
+
+    def run(self, *command):
+        options = {"capture_output": True, "text": True, "timeout": 120}
+        return subprocess.run(command, env=self.environment, **options)
+
+    def reaction_times(self):
+        """What `safety check` prints for the configuration that was launched."""
+        figures = self.run("safety", "check", "--json", "-c", self.folder / "robot.yaml").stdout
+        return {entry["event"]: entry["zero_after_s"] for entry in json.loads(figures)["reactions"]}
 
     def drive(self, config=None, **options):
         """A plant and its suite, once the robot is under way."""

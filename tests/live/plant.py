@@ -36,8 +36,12 @@ class Plant:
         camera_qos=BEST_EFFORT,
         zoom=4,
         clock_offset=None,
+        by_arrival=False,
     ):
-        """With `clock_offset`, its ROS time is that far from the system's, and goes on /clock."""
+        """With `clock_offset`, its ROS time is that far from the system's, and goes on /clock.
+
+        With `by_arrival`, commands are not dated by their sender, whose clock may be wrong.
+        """
         self.node = node
         self.wanted = speed
         self.wall = robot.FRONT + gap
@@ -48,6 +52,8 @@ class Plant:
         self.clock_offset = clock_offset or 0.0
         self.clock_runs = clock_offset is not None
         self.stamped_in = stamped_in
+        self.by_arrival = by_arrival
+        self.oldest_stamp = 0.0
 
         # Scans go to these in turn.
         self.scanners = [node.create_publisher(LaserScan, "scan", qos) for qos in scan_qos]
@@ -80,6 +86,9 @@ class Plant:
     def ros_time(self):
         return self.base.time + self.clock_offset
 
+    def every(self, period, task):
+        self.periods = self.periods | {task: period}
+
     def commands_since(self, start):
         return [command for command in self.commands if command.sent >= start]
 
@@ -94,10 +103,13 @@ class Plant:
         self.thread.join()
 
     def run(self):
-        due = dict.fromkeys(self.periods, self.base.time)
+        due = {}
         while not self.closing.wait(PERIOD):
             now = time.time()
-            for sent, message in take(self.wheels):
+            for sent, message in take(self.wheels, by_arrival=self.by_arrival):
+                if header := getattr(message, "header", None):
+                    age = sent - header.stamp.sec - header.stamp.nanosec / 1e9
+                    self.oldest_stamp = max(self.oldest_stamp, age)
                 speed = getattr(message, "twist", message).linear.x
                 self.base.command(sent, speed)
                 self.commands.append(Command(sent, speed, self.gap))
@@ -108,7 +120,7 @@ class Plant:
             if self.clock_runs:
                 self.clock.publish(Clock(clock=sensors.stamp(self.ros_time)))
             for task, period in self.periods.items():
-                if now >= due[task]:
+                if now >= due.setdefault(task, now):
                     due[task] = max(due[task] + period, now + period / 2)
                     task()
             self.deliver_scans(now)
@@ -126,7 +138,8 @@ class Plant:
 
     def plan_and_count(self):
         self.odometry.publish(sensors.odometry(self.ros_time, self.base.position, self.base.speed))
-        self.planner.publish(sensors.command(self.ros_time, self.wanted, self.stamped_in))
+        if planner := self.planner:
+            planner.publish(sensors.command(self.ros_time, self.wanted, self.stamped_in))
 
     def film(self):
         self.camera.publish(sensors.image(self.ros_time, self.zoom))

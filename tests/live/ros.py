@@ -23,10 +23,10 @@ def wait_for(condition, describe, patience=PATIENCE):
     return value
 
 
-def take(subscription, raw=False):
-    """The waiting messages, each with the time at which DDS was given it."""
+def take(subscription, raw=False, by_arrival=False):
+    """The waiting messages, each with the time at which DDS was given it, or else received it."""
     while taken := subscription.handle.take_message(subscription.msg_type, raw):
-        yield taken[1]["source_timestamp"] / 1e9, taken[0]
+        yield taken[1]["received_timestamp" if by_arrival else "source_timestamp"] / 1e9, taken[0]
 
 
 class Domain:

@@ -7,7 +7,7 @@ import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import TransformStamped, Twist, TwistStamped
 from nav_msgs.msg import Odometry
-from sensor_msgs.msg import Image, LaserScan
+from sensor_msgs.msg import Image, LaserScan, PointCloud2, PointField
 from std_msgs.msg import Header
 
 import robot
@@ -48,6 +48,18 @@ def scan(time, wall_ahead):
         range_min=0.05,
         range_max=100.0,
         ranges=array.array("f", ranges.astype(np.float32).tobytes()),
+    )
+
+
+def cloud(time, points):
+    axes = enumerate("xyz")
+    return PointCloud2(
+        header=Header(stamp=stamp(time), frame_id="laser"),
+        height=1,
+        width=len(points),
+        fields=[PointField(name=name, offset=4 * i, datatype=7, count=1) for i, name in axes],
+        point_step=12,
+        data=array.array("B", points.astype("<f4").tobytes()),
     )
 
 

@@ -1,11 +1,9 @@
 """Starting and ending: the launch arguments, parameters and signals."""
 
 import signal
-import subprocess
 import time
 
 import pytest
-from ament_index_python import get_package_prefix
 from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.parameter import Parameter
@@ -16,10 +14,7 @@ from suite import SCRIPTS
 
 
 def run_node(world, name, *arguments):
-    command = [f"{get_package_prefix('safety')}/lib/safety/{name}", "--ros-args", *arguments]
-    return subprocess.run(
-        command, env=world.environment, capture_output=True, text=True, timeout=30
-    )
+    return world.run(world.program(name), "--ros-args", *arguments)
 
 
 def test_without_a_configuration_a_simulated_robot_drives_in_its_own_namespace(world):

@@ -53,8 +53,8 @@ def test_a_change_of_publisher_does_not_interrupt_the_scans(world):
     suite.forget_states()
     for qos in [BEST_EFFORT, RELIABLE, BEST_EFFORT]:
         [old], new = plant.scanners, plant.node.create_publisher(LaserScan, "scan", qos)
-        # The lidar monitor and the envelope.
-        wait_for(lambda new=new: new.get_subscription_count() >= 2, lambda: "not subscribed")
+        # The lidar monitor, the envelope and the black box.
+        wait_for(lambda new=new: new.get_subscription_count() >= 3, lambda: "not subscribed")
         plant.scanners = [new]
         time.sleep(0.3)
         plant.node.destroy_publisher(old)
@@ -64,7 +64,8 @@ def test_a_change_of_publisher_does_not_interrupt_the_scans(world):
 
 def test_large_reliable_images_come_once_and_a_best_effort_camera_can_follow(world):
     plant, suite = world.drive(camera_qos=RELIABLE, zoom=16)
-    wait_for(lambda: plant.camera.get_subscription_count() == 1, lambda: "received twice")
+    # The camera monitor and the black box.
+    wait_for(lambda: plant.camera.get_subscription_count() == 2, lambda: "received twice")
     plant.zoom = 4
     plant.camera = plant.node.create_publisher(Image, "image", BEST_EFFORT)
     time.sleep(2)

@@ -1,0 +1,145 @@
+"""Every fault under every stress, at a random moment on the way to a wall. Run by scripts/campaign.
+
+One launch serves all the trials of a stress, so each also meets what the earlier ones left behind.
+"""
+
+import collections
+import contextlib
+import random
+import signal
+import time
+
+import pytest
+from std_msgs.msg import Bool
+from std_srvs.srv import Trigger
+
+import robot
+import stresses
+from ros import RETAINED, wait_for
+from suite import NODES
+
+TRIALS = 40
+SPEED = 1.0
+# From where it could only just stop, to where the fault alone stops it.
+GAPS = (1.45, 2.2)
+SIGNALS = {"kill": signal.SIGKILL, "freeze": signal.SIGSTOP, "restart": signal.SIGTERM}
+STRESSES = ["none", "starve", "flood", "clock", "disk"]
+FAULTS = [
+    *[(action, node) for node in [*NODES, "black_box"] for action in SIGNALS],
+    ("silence", "lidar"),
+    ("press", "estop"),
+]
+
+
+class Campaign:
+    def __init__(self, world, stress):
+        self.world, self.stress, self.random = world, stress, random.Random(stress)
+        self.clock = stresses.SteppedClock(world) if stress == "clock" else None
+        self.disk = stresses.SmallDisk(world, 64) if stress == "disk" else None
+        config = robot.configuration() | {"black_box": {"record": "all"}}
+        self.plant = world.plant(speed=SPEED, gap=1000, by_arrival=bool(self.clock))
+        self.suite = world.launch(config)
+        self.limits = world.reaction_times()
+        self.button = world.domain.node("button").create_publisher(Bool, "safety/estop", RETAINED)
+        self.least_gap = float("inf")
+        self.worst = collections.defaultdict(float)
+        self.latches = 0
+
+    def stressed(self):
+        match self.stress:
+            case "starve":
+                return stresses.starve()
+            case "flood":
+                return stresses.flood(self.world, SPEED, "commands")
+            case "disk":
+                return self.disk.full()
+        return contextlib.nullcontext()
+
+    def trial(self, action, target):
+        plant = self.plant
+        with self.stressed():
+            self.approach()
+            if self.clock:
+                step = self.random.choice([-5, 3600])
+                self.clock.step(step)
+                plant.clock_offset += step
+            began = time.time()
+            with self.fault(action, target) as event:
+                wait_for(lambda: plant.base.speed == 0, lambda: "it does not stop")
+                if event:
+                    self.check_time(event, began)
+                if target == "estop":
+                    self.restart_while_latched()
+                self.least_gap = min(self.least_gap, plant.gap)
+                assert plant.gap >= robot.MARGIN
+                plant.wall += 1000
+
+    def approach(self):
+        """Until it is at full speed at the chosen gap. The wall is first seen from twice as far."""
+        plant, gap = self.plant, self.random.uniform(*GAPS)
+        while True:
+            plant.wait_until_cruising()
+            plant.wall = plant.base.position + robot.FRONT + 2.6
+            wait_for(lambda: plant.gap <= gap or plant.base.speed < SPEED, lambda: "no nearer")
+            if plant.base.speed >= SPEED:
+                return
+            self.worst["slowed early"] += 1
+            assert plant.gap >= robot.MARGIN
+            plant.wall += 1000
+
+    @contextlib.contextmanager
+    def fault(self, action, target):
+        """Gives the words under which `safety check` prints its reaction time."""
+        if target == "lidar":
+            scanners, self.plant.scanners = self.plant.scanners, []
+            yield "front falls silent"
+            self.plant.scanners = scanners
+        elif target == "estop":
+            self.button.publish(Bool(data=True))
+            yield "is pressed"
+            wait_for(lambda: self.world.domain.call(Trigger, "safety/reset").success, lambda: "no")
+        else:
+            self.suite.signal(target, SIGNALS[action])
+            events = {"black_box": None, "decision": "decision dies", "envelope": "envelope dies"}
+            yield events.get(target, "a monitor dies")
+            if action == "freeze":
+                self.suite.signal(target, signal.SIGCONT)
+
+    def check_time(self, event, began):
+        """A zero must come, or the base's timeout end the last command, within the printed time."""
+        commands = self.plant.commands_since(began - robot.TIMEOUT)
+        ends = [command.sent for command in commands if command.sent >= began and not command.speed]
+        following = [command.sent for command in commands[1:]] + [float("inf")]
+        for command, then in zip(commands, following, strict=True):
+            if then - command.sent > robot.TIMEOUT:
+                ends.append(command.sent + robot.TIMEOUT)
+        [limit] = [seconds for words, seconds in self.limits.items() if event in words]
+        self.worst[event] = max(self.worst[event], min(ends) - began)
+        assert min(ends) - began <= limit, event
+
+    def restart_while_latched(self):
+        """The button is released first, so that only the file can remember it."""
+        self.button.publish(Bool(data=False))
+        since = time.time()
+        for node in ["decision", self.random.choice(NODES), "decision"]:
+            old = self.suite.pid(node)
+            self.suite.signal(node, self.random.choice([signal.SIGKILL, signal.SIGTERM]))
+            wait_for(lambda node=node, old=old: self.suite.pid(node) != old, lambda: "no restart")
+            self.suite.expect("latched")
+            self.latches += 1
+        assert not any(command.speed for command in self.plant.commands_since(since))
+
+
+@pytest.mark.parametrize("stress", STRESSES)
+def test_never_inside_the_margin_and_every_stop_in_time(world, report, stress):
+    campaign = Campaign(world, stress)
+    faults = FAULTS * (TRIALS // len(FAULTS))
+    campaign.random.shuffle(faults)
+    for action, target in faults:
+        print(time.strftime("%X"), action, target)
+        campaign.trial(action, target)
+    times = ", ".join(f"{event} {value:.3g}" for event, value in sorted(campaign.worst.items()))
+    report(
+        f"{stress}: {len(faults)} trials, {campaign.least_gap - robot.MARGIN:+.3f} m from the "
+        f"margin, latched through {campaign.latches} restarts; {times}"
+    )
