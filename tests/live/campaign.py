@@ -57,6 +57,7 @@ class Campaign:
 
     def trial(self, action, target):
         plant = self.plant
+        plant.wait_until_cruising()
         with self.stressed():
             self.approach()
             if self.clock:

@@ -62,7 +62,7 @@ class Plant:
         self.odometry = node.create_publisher(Odometry, "odom", RELIABLE)
         self.camera = node.create_publisher(Image, "image", camera_qos)
         self.zoom = zoom
-        self.clock = node.create_publisher(Clock, "/clock", BEST_EFFORT)
+        self.clock = None
         types = {False: Twist, True: TwistStamped}
         self.planner = node.create_publisher(types[stamped_in], "cmd_vel_in", RELIABLE)
         self.wheels = node.create_subscription(types[stamped_out], "cmd_vel", print, RELIABLE)
@@ -118,6 +118,7 @@ class Plant:
             if self.base.speed > 0:
                 self.last_moved = now
             if self.clock_runs:
+                self.clock = self.clock or self.node.create_publisher(Clock, "/clock", BEST_EFFORT)
                 self.clock.publish(Clock(clock=sensors.stamp(self.ros_time)))
             for task, period in self.periods.items():
                 if now >= due.setdefault(task, now):

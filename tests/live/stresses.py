@@ -43,7 +43,8 @@ def starve():
     """Four busy processes for each core, scheduled as the suite's own are."""
     with contextlib.ExitStack() as stack:
         for _ in range(4 * os.cpu_count()):
-            stack.enter_context(running(["sh", "-c", "while :; do :; done"]))
+            # The kernel shares the processor out between sessions first.
+            stack.enter_context(running(["sh", "-c", "while :; do :; done"], start_new_session=True))
         yield
 
 

@@ -149,7 +149,7 @@ def test_the_doctor_finds_the_suite_and_has_nothing_against_a_healthy_one(world)
 
 def test_the_doctor_says_that_simulated_time_has_no_clock(world):
     world.plant()
-    world.launch(use_sim_time="true").expect("starting", "use_sim_time is on")
+    world.launch(use_sim_time="true").explains("use_sim_time is on")
     [fault] = doctor(world)
     assert "nothing comes on /clock" in fault
 

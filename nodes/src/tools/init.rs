@@ -57,7 +57,10 @@ pub fn run() -> Result<ExitCode> {
     }
     bag.finish()?;
     let draft = safety_evaluate::init(&Bag::open(folder.path())?);
-    let nothing = "no lidar, camera or odometry publishes in this ROS_DOMAIN_ID";
+    let nothing = match now.0 {
+        0 => "simulated time stands still: nothing comes on /clock",
+        _ => "no lidar, camera or odometry publishes in this ROS_DOMAIN_ID",
+    };
     ensure!(
         draft.has_sensors,
         BadInput([&[nothing.into()], &draft.left_out[..]].concat().join("\n"))
