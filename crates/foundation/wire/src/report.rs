@@ -20,6 +20,15 @@ impl<'a> Message<'a> for Protected<'a> {
     }
 }
 
+impl Protected<'_> {
+    /// Replaces the buffer's contents with all that comes before `length` bytes of data, and says
+    /// how long that is.
+    pub fn begin(buffer: &mut Vec<u8>, length: usize) -> usize {
+        Writer::new(buffer).count(length);
+        buffer.len()
+    }
+}
+
 /// One node's verdicts at one time.
 #[derive(Clone, Debug, Default)]
 pub struct Report {
@@ -52,14 +61,15 @@ impl Admission {
 
 impl Report {
     /// Replaces the buffer's contents with a whole `Protected` message. Its data is `header` zero
-    /// bytes and then the report, and `protect` is given that data to fill the header in.
-    pub fn seal<'b>(
+    /// bytes and then the report, and `protect` is given that data to fill the header in. If that
+    /// fails, no receiver accepts the report, so the node counts as dead.
+    pub fn seal<'b, E>(
         &self,
         buffer: &'b mut Vec<u8>,
         header: usize,
-        protect: impl FnOnce(&mut [u8]),
+        protect: impl FnOnce(&mut [u8]) -> Result<(), E>,
     ) -> &'b [u8] {
-        let start = Protected(&[]).encode(buffer).len();
+        let start = Protected::begin(buffer, 0);
         buffer.resize(start + header, 0);
         let mut writer = Writer::append(buffer);
         let Admission { command, speed_limit, evades, profile } = self.admission;
@@ -71,7 +81,7 @@ impl Report {
         write_checks(&self.checks, &mut writer);
         let length = ((buffer.len() - start) as u32).to_le_bytes();
         buffer[start - length.len()..start].copy_from_slice(&length);
-        protect(&mut buffer[start..]);
+        let _ = protect(&mut buffer[start..]);
         buffer
     }
 

@@ -1,7 +1,7 @@
 //! One protected link from another node: integrity, order, age and silence.
 
 use safety_base::{Checks, Level, Mono, Rejected};
-use safety_e2e::{Fault, HEADER, Receiver};
+use safety_e2e::{Fault, HEADER, Receiver, Status};
 use safety_wire::{Message, Protected, Report};
 
 use crate::LINK_TIMEOUT;
@@ -48,12 +48,14 @@ impl Link {
 
     fn accept(&mut self, bytes: &[u8], now: Mono) -> Result<(), Rejected> {
         let Protected(data) = Protected::decode(bytes)?;
-        self.receiver.check(data).map_err(|fault| match fault {
-            Fault::DataId => {
-                Rejected(format!("{fault}, as from a node with another configuration"))
+        match self.receiver.check(Some(data)) {
+            Status::Ok | Status::OkSomeLost(_) => {}
+            Status::Error(fault @ Fault::DataId) => {
+                let why = format!("{fault}, as from a node with another configuration");
+                return Err(Rejected(why));
             }
-            _ => Rejected::new(fault),
-        })?;
+            status => return Err(Rejected::new(status)),
+        }
         self.spare.read(&data[HEADER..])?;
         let sent = self.spare.sent;
         if sent > now || now - sent > LINK_TIMEOUT {

@@ -31,10 +31,7 @@ impl Config {
     /// node that restarts after the file was edited is not believed beside the others.
     pub(crate) fn link(&self, node: &str) -> safety_e2e::Link {
         let crc = Crc::<u32>::new(&CRC_32_AUTOSAR);
-        safety_e2e::Link {
-            data_id: crc.checksum([node, self.text()].concat().as_bytes()),
-            offset: 0,
-        }
+        safety_e2e::Link::profile7(crc.checksum([node, self.text()].concat().as_bytes()))
     }
 
     pub(crate) fn odometry_feed(&self) -> Option<Feed> {

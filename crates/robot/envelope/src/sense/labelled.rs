@@ -81,7 +81,7 @@ fn settings(vegetation_height: f64) -> Settings {
             field_of_view: None,
             resolution: None,
         }],
-        link: safety_e2e::Link { data_id: 0, offset: 0 },
+        link: safety_e2e::Link::profile7(0),
     }
 }
 

@@ -1,0 +1,79 @@
+//! Other implementations' output.
+
+use std::path::Path;
+
+use fastrand::Rng;
+use safety_e2e::{DataId, IdMode, Layout, Link, Profile, Sender};
+use serde_json::Value;
+
+use crate::cases::Case;
+use crate::peer::peer;
+
+#[test]
+fn agrees_with_the_reference_vectors_in_both_directions() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../../shared/e2e/vectors.json");
+    let Ok(text) = std::fs::read_to_string(path) else {
+        return println!("skipped: ../shared/e2e is absent");
+    };
+    let all: Value = serde_json::from_str(&text).unwrap();
+    let vectors = all["vectors"].as_array().unwrap();
+    for vector in vectors {
+        let number = |key: &str| vector[key].as_u64().unwrap() as u32;
+        let bytes = |key: &str| hex::decode(vector[key].as_str().unwrap()).unwrap();
+        let profile = Profile::try_from(number("profile")).unwrap();
+        let data_id = match profile.has_id_list() {
+            true => DataId::List(bytes("data_id_list").try_into().unwrap()),
+            false => DataId::Number(number("data_id")),
+        };
+        let id_mode = vector["data_id_mode"].as_str().unwrap_or("both").parse().unwrap();
+        let offset = number("offset_bytes") as usize;
+        let link = Link::new(Layout { id_mode, offset, ..Layout::new(profile, data_id) }).unwrap();
+        let mut message = bytes("input");
+        link.protect(&mut message, number("counter")).unwrap();
+        assert_eq!(message, bytes("output"), "{vector}");
+        assert_eq!(link.verify(&message), Ok(number("counter")), "{vector}");
+    }
+    assert!(Profile::ALL.iter().all(|&p| vectors.iter().any(|v| v["profile"] == p as u32)));
+    println!("{} vectors agree", vectors.len());
+}
+
+/// Both send the same run of messages, past the wrap of the short counters.
+fn assert_same_run(layout: Layout, message: &[u8]) {
+    let link = Link::new(layout).unwrap();
+    let mut ours = Sender::new(link, layout.profile.first_counter());
+    let [mut theirs, mut checker] = [(); 2].map(|()| peer(&layout, message.len()).unwrap());
+    for _ in 0..if message.len() < 64 { 260 } else { 3 } {
+        let (mut left, mut right) = (message.to_vec(), message.to_vec());
+        ours.protect(&mut left).unwrap();
+        theirs.protect(&mut right);
+        assert_eq!(left, right, "{layout:?}");
+        assert!(checker.check(&left) && link.verify(&right).is_ok(), "{layout:?}");
+    }
+}
+
+#[test]
+fn agrees_with_another_crate_on_short_and_long_messages() {
+    use Profile::*;
+    let mut rng = Rng::with_seed(1);
+    for profile in [P4, P5, P6, P7, P8, P11, P22] {
+        for longest in [30, 600, 4096].repeat(20) {
+            let longest = if profile == P11 { 30 } else { longest };
+            let Case { layout, message, .. } = Case::new(profile, longest, &mut rng);
+            assert_same_run(layout, &message);
+        }
+    }
+}
+
+#[test]
+fn agrees_with_it_on_nibbles_that_are_moved() {
+    for (offset, counter, nibble) in [(7, 48, 52), (0, 12, 8), (3, 0, 60), (1, 20, 4)] {
+        let layout = Layout {
+            id_mode: IdMode::Nibble,
+            offset,
+            counter_bit: Some(counter),
+            nibble_bit: Some(nibble),
+            ..Layout::new(Profile::P11, DataId::Number(0xA5C))
+        };
+        assert_same_run(layout, &[0x3C; 8]);
+    }
+}
