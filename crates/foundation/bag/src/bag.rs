@@ -1,15 +1,16 @@
 //! An opened bag: its topics, and where its messages are.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use safety_base::Stamp;
+use safety_wire::Ros1Layout;
 
-use crate::block::{Block, Channel, Contents, Index, ZSTD_MAGIC};
-use crate::{Messages, folder, mcap_file, sqlite_file};
+use crate::block::{Block, Channel, Index};
+use crate::damage::Damage;
+use crate::source::{Source, Sources};
+use crate::{Messages, folder};
 
 /// A recording, in one file or split over several.
 #[derive(Debug, Default)]
@@ -18,7 +19,8 @@ pub struct Bag {
     pub(crate) splits: Vec<Split>,
     /// Each block with the index of its split, in the order of recording.
     pub(crate) blocks: Vec<(usize, Block)>,
-    damage: Vec<String>,
+    pub(crate) sources: Sources,
+    pub(crate) damage: Damage,
 }
 
 /// One topic with one type. A name that was recorded with two types is two of these.
@@ -26,9 +28,9 @@ pub struct Bag {
 pub struct Topic {
     /// As recorded.
     pub name: String,
-    /// Such as `sensor_msgs/msg/LaserScan`.
+    /// As ROS 2 names it, such as `sensor_msgs/msg/LaserScan`.
     pub type_name: String,
-    /// How its messages are serialised: `cdr` in ROS 2.
+    /// How its messages are serialised when they are read: `cdr` for ROS 2 and ROS 1 alike.
     pub encoding: String,
     /// How many messages the bag holds.
     pub messages: u64,
@@ -51,30 +53,25 @@ impl OpenError {
 #[derive(Debug)]
 pub(crate) struct Split {
     pub path: PathBuf,
-    storage: Storage,
     /// The index among the bag's topics of each of the file's channels.
     pub topics: BTreeMap<i64, usize>,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Storage {
-    Mcap,
-    Sqlite,
+    /// The channels whose messages are in the form of ROS 1.
+    pub layouts: BTreeMap<i64, Ros1Layout>,
 }
 
 impl Bag {
-    /// Opens a bag's folder, its `metadata.yaml` or one of its files, and writes nothing. It fails
-    /// only if no file can be read; lesser faults are in [`Self::damage`].
+    /// Opens a bag's folder, its `metadata.yaml` or one of its files, and writes nothing there. It
+    /// fails only if no file can be read; lesser faults are in [`Self::damage`].
     pub fn open(path: &Path) -> Result<Self, OpenError> {
         let listing = folder::list(path)?;
         let mut bag = Self { damage: listing.damage, ..Self::default() };
         let mut first_error = None;
         let mut indexes = Vec::new();
         for path in listing.files {
-            match index(&path) {
-                Ok((storage, index)) => indexes.push((path, storage, index)),
+            match bag.sources.with(&path, Source::index) {
+                Ok(index) => indexes.push((path, index)),
                 Err(cause) => {
-                    bag.damage.push(damage(&path, &cause));
+                    bag.damage.note(&path, &cause);
                     first_error.get_or_insert(OpenError::new(&path, cause));
                 }
             }
@@ -82,20 +79,16 @@ impl Bag {
         if let Some(error) = first_error.filter(|_| indexes.is_empty()) {
             return Err(error);
         }
-        let recorded = indexes.iter().flat_map(|(.., index)| index.channels.values());
-        let mut channels: Vec<Channel> = recorded.cloned().collect();
-        for listed in listing.channels {
-            if !channels.iter().any(|channel| channel.name == listed.name) {
-                channels.push(listed);
-            }
-        }
-        channels.sort();
-        channels.dedup();
+        let recorded = || indexes.iter().flat_map(|(_, index)| index.channels.values());
+        let names: BTreeSet<_> = recorded().map(|channel| &channel.name).collect();
+        let silent = listing.channels.iter().filter(|listed| !names.contains(&listed.name));
+        let channels: BTreeSet<_> = recorded().chain(silent).collect();
+        let channels: Vec<Channel> = channels.into_iter().cloned().collect();
         bag.topics = channels.iter().cloned().map(Topic::from).collect();
-        for (path, storage, index) in indexes {
+        for (path, index) in indexes {
             let find = |(&id, channel)| Some((id, channels.binary_search(channel).ok()?));
             let topics = index.channels.iter().filter_map(find).collect();
-            bag.add(Split { path, storage, topics }, index);
+            bag.add(path, topics, index);
         }
         Ok(bag)
     }
@@ -107,7 +100,7 @@ impl Bag {
 
     /// What is missing or unreadable, as far as opening shows. Reading may find more.
     pub fn damage(&self) -> &[String] {
-        &self.damage
+        &self.damage.0
     }
 
     /// The first and the last log time, unless there is no message.
@@ -122,22 +115,22 @@ impl Bag {
         Messages::new(self, (0..self.topics.len()).map(wanted).collect())
     }
 
-    fn add(&mut self, split: Split, mut index: Index) {
+    fn add(&mut self, path: PathBuf, topics: BTreeMap<i64, usize>, index: Index) {
         let mut orphans = 0;
         for block in index.blocks.into_iter().filter(|block| !block.counts.is_empty()) {
             for (channel, count) in &block.counts {
-                match split.topics.get(channel) {
+                match topics.get(channel) {
                     Some(&topic) => self.topics[topic].messages += count,
                     None => orphans += count,
                 }
             }
             self.blocks.push((self.splits.len(), block));
         }
+        index.damage.iter().for_each(|cause| self.damage.note(&path, cause));
         if orphans > 0 {
-            index.damage.push(format!("{orphans} messages belong to no topic"));
+            self.damage.note(&path, format_args!("{orphans} messages belong to no topic"));
         }
-        self.damage.extend(index.damage.iter().map(|cause| damage(&split.path, cause)));
-        self.splits.push(split);
+        self.splits.push(Split { path, topics, layouts: index.layouts });
     }
 }
 
@@ -145,47 +138,4 @@ impl From<Channel> for Topic {
     fn from(Channel { name, type_name, encoding }: Channel) -> Self {
         Self { name, type_name, encoding, messages: 0 }
     }
-}
-
-impl Split {
-    /// Fills `contents` with at least the block's messages on `channels`. `packed` is scratch
-    /// space.
-    pub fn load(
-        &self,
-        block: &Block,
-        channels: &[i64],
-        packed: &mut Vec<u8>,
-        contents: &mut Contents,
-    ) -> io::Result<()> {
-        match self.storage {
-            Storage::Mcap => mcap_file::load(&self.path, block, packed, contents),
-            Storage::Sqlite => sqlite_file::load(&self.path, block, channels, contents),
-        }
-    }
-}
-
-/// Names the file alone, so that results do not depend on where the bag is kept.
-pub(crate) fn damage(path: &Path, cause: impl Display) -> String {
-    format!("{}: {cause}", path.file_name().unwrap_or_default().display())
-}
-
-fn index(path: &Path) -> io::Result<(Storage, Index)> {
-    let mut start = Vec::new();
-    File::open(path)?.take(16).read_to_end(&mut start)?;
-    let cause = match start.as_slice() {
-        start if start.starts_with(mcap::MAGIC) => {
-            return Ok((Storage::Mcap, mcap_file::index(path)?));
-        }
-        b"SQLite format 3\0" => return Ok((Storage::Sqlite, sqlite_file::index(path)?)),
-        start if start.starts_with(b"#ROSBAG") => {
-            "ROS 1 bags are not read yet; convert it with \
-             `rosbags-convert --src FILE --dst FOLDER` (pip install rosbags)"
-        }
-        start if start.starts_with(&ZSTD_MAGIC) => {
-            "files compressed as a whole are not read yet; unpack them with `zstd -d *.zstd`"
-        }
-        [] => "the file is empty",
-        _ => "not a ROS 2 bag: it is neither MCAP nor sqlite3",
-    };
-    Err(io::Error::other(cause))
 }

@@ -2,12 +2,14 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
+use std::io;
 
 use safety_base::Stamp;
 
 use crate::Bag;
-use crate::bag::damage;
-use crate::block::{Contents, ZSTD_MAGIC, unpack};
+use crate::block::Contents;
+use crate::damage::Damage;
+use crate::unpack::{IN_MEMORY, Unpacker, ZSTD_MAGIC};
 
 /// Blocks overlap in time, so a few are held at once. With wild log times all of them may overlap;
 /// past this many bytes, some are dropped and read again when their turn comes.
@@ -27,18 +29,21 @@ pub struct Recorded<'a> {
 }
 
 /// A pass over a bag's messages.
-#[derive(Debug)]
 pub struct Messages<'a> {
     bag: &'a Bag,
     wanted: Vec<bool>,
     turns: BinaryHeap<Reverse<Turn>>,
     held: BTreeMap<usize, Contents>,
+    /// The memory that those take.
+    held_bytes: usize,
     /// The block that was finished last. It lends its last message, and then its buffers.
     spare: Contents,
-    /// Room for a block before it is unpacked, and for a message after.
-    packed: Vec<u8>,
-    unpacked: Vec<u8>,
-    damage: Vec<String>,
+    unpacker: Unpacker,
+    /// Room for a message that had to be unpacked or rewritten.
+    message: Vec<u8>,
+    /// The bytes of all messages that were compressed one by one, before and after.
+    growth: (u64, u64),
+    damage: Damage,
 }
 
 /// A block's next message, which is at `time` or, until the block has been read, later.
@@ -58,32 +63,51 @@ impl<'a> Messages<'a> {
             wanted,
             turns: turns.collect(),
             held: BTreeMap::new(),
+            held_bytes: 0,
             spare: Contents::default(),
-            packed: Vec::new(),
-            unpacked: Vec::new(),
-            damage: bag.damage().to_vec(),
+            unpacker: Unpacker::default(),
+            message: Vec::new(),
+            growth: (0, 0),
+            damage: bag.damage.clone(),
         }
     }
 
-    /// The next message. What cannot be read is passed over and noted in [`Self::damage`].
+    /// The next message. What cannot be read is noted in [`Self::damage`]: a block is then passed
+    /// over, and a single message has no bytes.
     pub fn next_message(&mut self) -> Option<Recorded<'_>> {
         let turn = self.next_turn()?;
         let contents = self.held.get(&turn.block).unwrap_or(&self.spare);
         let entry = &contents.entries[turn.entry];
-        let mut bytes = &contents.bytes[entry.bytes.clone()];
-        // rosbag2 can compress each message. One that does not unpack is rejected by its user.
-        if bytes.starts_with(&ZSTD_MAGIC)
-            && zstd::Decoder::with_buffer(bytes).and_then(|d| unpack(d, &mut self.unpacked)).is_ok()
-        {
-            bytes = &self.unpacked;
-        }
         let split = &self.bag.splits[self.bag.blocks[turn.block].0];
+        let mut bytes = &contents.bytes[entry.bytes.clone()];
+        if let Some(layout) = split.layouts.get(&entry.channel) {
+            bytes = layout.to_cdr(bytes, &mut self.message);
+        } else if bytes.starts_with(&ZSTD_MAGIC) {
+            // rosbag2 can compress each message.
+            let (packed, unpacked) = &mut self.growth;
+            let outcome = IN_MEMORY.check(*packed, *unpacked).and_then(|()| {
+                let outcome = self.unpacker.message(bytes, &mut self.message);
+                *packed += bytes.len() as u64;
+                *unpacked += self.message.len() as u64;
+                outcome
+            });
+            if let Err(cause) = outcome {
+                self.damage.note(&split.path, format_args!("a message is lost: {cause}"));
+                self.message.clear();
+            }
+            bytes = &self.message;
+        }
         Some(Recorded { topic: split.topics[&entry.channel], time: entry.time, bytes })
+    }
+
+    /// The share of the bag that this pass has left behind, from 0 to 1.
+    pub fn progress(&self) -> f64 {
+        1.0 - self.turns.len() as f64 / self.bag.blocks.len().max(1) as f64
     }
 
     /// What is missing from the bag, and what this pass could not read. A complete bag has none.
     pub fn damage(&self) -> &[String] {
-        &self.damage
+        &self.damage.0
     }
 
     fn next_turn(&mut self) -> Option<Turn> {
@@ -99,7 +123,7 @@ impl<'a> Messages<'a> {
                 Some(entry) => {
                     self.turns.push(Reverse(Turn { time: entry.time, entry: next, ..turn }));
                 }
-                None => self.spare = self.held.remove(&turn.block).unwrap_or_default(),
+                None => self.spare = self.release(turn.block),
             }
             if is_due {
                 return Some(turn);
@@ -117,26 +141,35 @@ impl<'a> Messages<'a> {
             return false;
         }
         let mut contents = std::mem::take(&mut self.spare);
-        if let Err(cause) = split.load(block, &channels, &mut self.packed, &mut contents) {
-            let note = damage(&split.path, cause);
-            if !self.damage.contains(&note) {
-                self.damage.push(note);
-            }
-        }
-        contents.entries.retain(|entry| channels.contains(&entry.channel));
+        contents.entries.clear();
+        let loaded = self.bag.sources.with(&split.path, |source| {
+            source.load(block, &channels, &mut self.unpacker, &mut contents)
+        });
+        contents.entries.retain(|entry| channels.binary_search(&entry.channel).is_ok());
         contents.entries.sort_by_key(|entry| entry.time);
+        let listed = block.counts.iter().filter(|(id, _)| is_wanted(id)).map(|&(_, count)| count);
+        let (listed, found) = (listed.sum::<u64>(), contents.entries.len() as u64);
+        let differs = || io::Error::other(format!("{listed} messages are listed for {found}"));
+        if let Some(cause) = loaded.err().or_else(|| (listed != found).then(differs)) {
+            self.damage.note(&split.path, cause);
+        }
         self.make_room();
+        self.held_bytes += contents.memory();
         self.held.insert(index, contents);
         true
     }
 
+    fn release(&mut self, block: usize) -> Contents {
+        let contents = self.held.remove(&block).unwrap_or_default();
+        self.held_bytes -= contents.memory();
+        contents
+    }
+
     fn make_room(&mut self) {
-        while self.held.len() >= ALWAYS_HELD
-            && self.held.values().map(Contents::memory).sum::<usize>() > MOST_HELD
-        {
+        while self.held.len() >= ALWAYS_HELD && self.held_bytes > MOST_HELD {
             let held = self.turns.iter().filter(|turn| self.held.contains_key(&turn.0.block));
             let Some(latest) = held.map(|turn| turn.0).max() else { return };
-            self.held.remove(&latest.block);
+            self.release(latest.block);
         }
     }
 }

@@ -181,6 +181,17 @@ impl<'a> Writer<'a> {
         values.iter().fold(self, |writer, &value| writer.f64(value))
     }
 
+    /// Writes numbers that are `size` bytes wide and little-endian already.
+    pub(crate) fn aligned(&mut self, size: usize, numbers: &[u8]) {
+        self.buffer.resize(self.body + self.size().next_multiple_of(size), 0);
+        self.buffer.extend_from_slice(numbers);
+    }
+
+    /// How many bytes follow the encapsulation header.
+    pub(crate) fn size(&self) -> usize {
+        self.buffer.len() - self.body
+    }
+
     /// Writes a sequence's length.
     pub fn count(&mut self, count: usize) -> &mut Self {
         self.u32(count as u32)

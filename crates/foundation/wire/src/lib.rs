@@ -1,6 +1,7 @@
 //! ROS messages as bytes: borrowed views to read them, writers, and the transform tree. It knows
 //! what the message definitions and REPs say, and nothing of the robot or of any middleware.
 
+mod can;
 mod cdr;
 mod cloud;
 mod image;
@@ -10,6 +11,7 @@ mod odometer;
 mod outline;
 mod range;
 mod report;
+mod ros1;
 mod scan;
 mod simple;
 mod state;
@@ -18,6 +20,7 @@ mod transform;
 
 pub use safety_base::Header;
 
+pub use crate::can::CanAddress;
 pub use crate::cdr::{Malformed, Message, Reader, Writer};
 pub use crate::cloud::{Cloud, Columns};
 pub use crate::image::Image;
@@ -27,6 +30,7 @@ pub use crate::odometer::{Accounts, Odometer, Reading};
 pub use crate::outline::Outline;
 pub use crate::range::Range;
 pub use crate::report::{Admission, Protected, Report};
+pub use crate::ros1::Ros1Layout;
 pub use crate::scan::{Beam, Ranges, Scan};
 pub use crate::simple::{Bool, Text};
 pub use crate::state::{Diagnostics, Mode, StopKind, SuiteState};
