@@ -98,6 +98,28 @@ impl<'a> Cloud<'a> {
         Some(Vec3::new(value(x), value(y), value(z))).filter(|&point| Self::is_return(point))
     }
 
+    /// A copy of `message`, from which it was read, with the returns that `change` moves.
+    pub fn moved(&self, message: &[u8], mut change: impl FnMut(Vec3) -> Option<Vec3>) -> Vec<u8> {
+        let mut copy = message.to_vec();
+        self.for_each_point(|point, bytes| {
+            let Some(point) = Self::is_return(point).then(|| change(point)).flatten() else {
+                return;
+            };
+            let start = bytes.as_ptr().addr() - message.as_ptr().addr();
+            for (axis, value) in self.axes.iter().zip(point.to_array()) {
+                let field = &mut copy[start + axis.offset..][..axis.size()];
+                match axis.datatype {
+                    FLOAT64 => field.copy_from_slice(&f64::from(value).to_le_bytes()),
+                    _ => field.copy_from_slice(&value.to_le_bytes()),
+                }
+                if self.big_endian {
+                    field.reverse();
+                }
+            }
+        });
+        copy
+    }
+
     /// Whether a point is a return.
     #[inline(always)]
     pub fn is_return(point: Vec3) -> bool {

@@ -3,7 +3,7 @@
 use glam::DVec2;
 use safety_base::Stamp;
 
-use crate::{Header, Message, Pose, Writer};
+use crate::{Header, Malformed, Message, Pose, Reader, Writer};
 
 /// Seconds for which a viewer keeps a marker, so that a dead node's picture goes away.
 const LIFETIME: i32 = 1;
@@ -44,6 +44,27 @@ pub struct Markers<'a> {
 impl Markers<'_> {
     /// Its ROS name.
     pub const TYPE: &'static str = "visualization_msgs/msg/MarkerArray";
+
+    /// The name and the points of each drawing in a message that `encode` wrote.
+    pub fn drawings(bytes: &[u8]) -> Result<Vec<(&str, Vec<DVec2>)>, Malformed> {
+        let reader = &mut Reader::new(bytes)?;
+        let skip =
+            |reader: &mut Reader<'_>, words| (0..words).try_for_each(|_| reader.u32().map(drop));
+        let count = reader.u32()?;
+        let drawing = |_| {
+            let (_header, name) = (Header::read(reader)?, reader.str()?);
+            // The id, type and action; the pose and scale; the colour, lifetime and lock.
+            let _ = (skip(reader, 3)?, reader.f64s::<10>()?, skip(reader, 6)?, reader.bool()?);
+            let points =
+                (0..reader.u32()?).map(|_| reader.f64s().map(|[x, y, _]| DVec2::new(x, y)));
+            let points = points.collect::<Result<_, _>>()?;
+            let _ = (reader.u32()?, reader.str()?, Header::read(reader)?);
+            // The texture's format and data, its coordinates, the text and the mesh.
+            (0..7).try_for_each(|_| reader.sequence(1).map(drop))?;
+            reader.bool().map(|_| (name, points))
+        };
+        (0..count).map(drawing).collect()
+    }
 
     /// Replaces the buffer's contents with the whole message.
     pub fn encode<'b>(&self, buffer: &'b mut Vec<u8>) -> &'b [u8] {

@@ -63,6 +63,8 @@ pub struct Envelope {
     sender: Sender,
     drawing: Drawing,
     drawing_due: Mono,
+    /// Whether the last picture showed a point that allows no motion.
+    drew_block: bool,
     deadline: Mono,
     buffer: Vec<u8>,
 }
@@ -81,6 +83,7 @@ impl Envelope {
             sender: Sender::new(plain.link, 0),
             drawing: Drawing::default(),
             drawing_due: now.mono,
+            drew_block: false,
             deadline: now.mono,
             buffer: Vec::new(),
             profiles: [plain].into_iter().chain(profiles).collect(),
@@ -197,8 +200,9 @@ impl Core for Envelope {
         let protect = |data: &mut [u8]| self.sender.protect(data);
         out.publish(Output::Report, self.report.seal(&mut self.buffer, HEADER, protect));
 
-        if now >= self.drawing_due {
-            self.drawing_due = now + MARKER_PERIOD;
+        let blocked = limit.is_some() && command == Twist::ZERO;
+        if now >= self.drawing_due || (blocked && !self.drew_block) {
+            (self.drawing_due, self.drew_block) = (now + MARKER_PERIOD, blocked);
             let speed = settings.footprint.speed(command);
             let stop = evidence.filter(|_| speed > 0.0).map_or(
                 Twist::ZERO,

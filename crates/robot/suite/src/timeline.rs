@@ -2,19 +2,21 @@
 
 use safety_base::Stamp;
 use safety_wire::{Message, Mode, StopKind, SuiteState};
-use serde::Serialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::Published;
 
 /// A span in which the suite held the robot still for one reason.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stop {
     /// Seconds from the origin.
     pub start_s: f64,
     /// Likewise.
     pub end_s: f64,
     /// `startup`, `obstacle` or `fault`.
-    pub kind: &'static str,
+    #[serde(deserialize_with = "kind")]
+    pub kind: KindName,
     /// The source's name in the configuration, or a part of the suite.
     pub source: String,
     /// Its check.
@@ -25,10 +27,30 @@ pub struct Stop {
     pub latched: bool,
 }
 
+/// Under this name, serde does not try to borrow it from the input.
+type KindName = &'static str;
+
+impl Stop {
+    /// The names of the kinds.
+    pub fn kinds() -> [&'static str; 3] {
+        [StopKind::Startup, StopKind::Obstacle, StopKind::Fault].map(StopKind::name)
+    }
+
+    /// Whether the suite only waited for its first evidence.
+    pub fn is_startup(&self) -> bool {
+        self.kind == StopKind::Startup.name()
+    }
+}
+
+fn kind<'de, D: Deserializer<'de>>(value: D) -> Result<KindName, D::Error> {
+    let name = String::deserialize(value)?;
+    Stop::kinds().into_iter().find(|kind| *kind == name).ok_or(D::Error::custom("no kind of stop"))
+}
+
 /// What a run came to.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
-    /// Seconds from the origin to the end.
+    /// Seconds for which it was followed.
     pub duration_s: f64,
     /// Seconds spent in `slow`.
     pub slow_s: f64,
@@ -37,9 +59,11 @@ pub struct Summary {
 }
 
 /// Follows a run.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Timeline {
     origin: Stamp,
+    /// What is over by then does not count.
+    from: Stamp,
     state: SuiteState,
     summary: Summary,
 }
@@ -48,7 +72,12 @@ impl Timeline {
     /// Counts times from `origin`.
     pub fn new(origin: Stamp) -> Self {
         let state = SuiteState { stamp: origin, ..SuiteState::default() };
-        Self { origin, state, summary: Summary::default() }
+        Self { origin, from: origin, state, summary: Summary::default() }
+    }
+
+    /// The same, leaving out the first `seconds`. A stop that lasts through them begins there.
+    pub fn skipping(self, seconds: f64) -> Self {
+        Self { from: self.origin + seconds, ..self }
     }
 
     /// Takes any published message, and says whether it was a state.
@@ -58,7 +87,7 @@ impl Timeline {
         let Some(Ok(state)) = state else { return false };
         self.extend(state.stamp);
         if let Some(kind) = state.kind {
-            let time = self.summary.duration_s;
+            let time = self.seconds(state.stamp);
             let stop = Stop {
                 start_s: time,
                 end_s: time,
@@ -80,6 +109,9 @@ impl Timeline {
                 _ => self.summary.stops.push(stop),
             }
         }
+        if state.stamp < self.from {
+            self.summary.stops.drain(..self.stops().len() - usize::from(state.kind.is_some()));
+        }
         self.state = state;
         true
     }
@@ -89,27 +121,41 @@ impl Timeline {
         &self.state
     }
 
+    /// Seconds from the origin to `time`, unless that is among those that are left out.
+    pub fn counted(&self, time: Stamp) -> Option<f64> {
+        (time >= self.from).then(|| self.seconds(time))
+    }
+
+    /// The stops so far.
+    pub fn stops(&self) -> &[Stop] {
+        &self.summary.stops
+    }
+
     /// The run up to `end`, which closes a stop that still lasts.
     pub fn summary(&self, end: Stamp) -> Summary {
-        let mut copy =
-            Self { origin: self.origin, state: self.state.clone(), summary: self.summary.clone() };
+        let mut copy = self.clone();
         copy.extend(end);
         Summary { slow_s: round(copy.summary.slow_s), ..copy.summary }
     }
 
     /// Lets the newest state last until `time`.
     fn extend(&mut self, time: Stamp) {
-        self.summary.duration_s = round(time - self.origin);
+        let (time, seconds) = (time.max(self.from), self.seconds(time));
+        self.summary.duration_s = round(time - self.from);
         if self.state.mode == Mode::Slow {
-            self.summary.slow_s += time - self.state.stamp;
+            self.summary.slow_s += time - self.state.stamp.max(self.from);
         }
         if let Some(last) = self.summary.stops.last_mut().filter(|_| self.state.kind.is_some()) {
-            last.end_s = self.summary.duration_s;
+            last.end_s = seconds;
         }
+    }
+
+    fn seconds(&self, time: Stamp) -> f64 {
+        round(time.max(self.from) - self.origin)
     }
 }
 
 /// To the millisecond.
-fn round(seconds: f64) -> f64 {
+pub fn round(seconds: f64) -> f64 {
     (seconds * 1e3).round() / 1e3
 }

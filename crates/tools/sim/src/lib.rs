@@ -7,6 +7,7 @@ pub mod campaign;
 pub mod demo;
 mod driver;
 mod expect;
+pub mod fault;
 mod ground;
 mod network;
 mod oracle;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use safety_bag::{BagWriter, TopicId, WriteError};
-use safety_suite::{CONFIG_TOPIC, Published, absolute};
+use safety_suite::{CONFIG_TOPIC, Published};
 use safety_wire::{Diagnostics, Message, Protected};
 
 use crate::run::STATIC_TRANSFORMS;
@@ -45,7 +45,7 @@ impl Recorder {
     fn write(&mut self, message: Published<'_>) -> Result<(), WriteError> {
         let Published { time, topic, type_name, bytes } = message;
         if !self.topics.contains_key(topic) {
-            let latched = topic == STATIC_TRANSFORMS || topic == absolute(CONFIG_TOPIC);
+            let latched = topic == STATIC_TRANSFORMS || topic.ends_with(CONFIG_TOPIC);
             self.topics.insert(topic.into(), self.bag.add_topic(topic, type_name, latched)?);
         }
         self.bag.write(self.topics[topic], time, bytes)

@@ -7,7 +7,8 @@ use safety_suite::{NODES, Published, Runner, Start, Summary, Timeline, absolute,
 use safety_wire::{Message, Mode, Transforms};
 
 use crate::base::Base;
-use crate::scenario::{FaultKind, Moment, Story};
+use crate::fault::FaultKind;
+use crate::scenario::{Moment, Story};
 use crate::simulator::Simulator;
 use crate::{Scenario, Truth, network};
 

@@ -11,10 +11,11 @@ use safety_wire::{Bool, Command, Header, Image, Message, Odometry, Text, Transfo
 
 use crate::base::Base;
 use crate::driver::Driver;
+use crate::fault::{self, FaultKind, Tamperer};
 use crate::oracle::Oracle;
-use crate::scenario::{COMMAND, ESTOP, FaultKind, Moment, ODOMETRY, Scenario, Story};
+use crate::scenario::{COMMAND, ESTOP, Moment, ODOMETRY, Scenario, Story};
 use crate::scene::Scene;
-use crate::sensors::{Eye, Lidar, Odometer, Sensor, Surroundings, Window};
+use crate::sensors::{Eye, Lidar, Odometer, Sensor, Surroundings};
 use crate::trail::Trail;
 use crate::world::World;
 
@@ -58,7 +59,6 @@ struct Source {
     due: Mono,
     /// Its own, so that a fault of one source leaves the noise of the others as it was.
     rng: Rng,
-    has_measured: bool,
     /// Messages with the times at which they will be sent.
     on_the_way: VecDeque<(Mono, Vec<u8>)>,
 }
@@ -67,7 +67,7 @@ enum Device {
     Driver { stamped: bool },
     Profile,
     Estop,
-    Sensor(Box<dyn Sensor>),
+    Sensor(Box<dyn Sensor>, Box<Tamperer>),
 }
 
 impl Simulator {
@@ -85,22 +85,28 @@ impl Simulator {
                 latency: real(name).latency.unwrap_or(latency),
                 due: start,
                 rng: seeds.fork(),
-                has_measured: false,
                 on_the_way: VecDeque::new(),
             });
         };
         let output = |topic: &str, type_name| Output::new(topic, type_name, 5);
+        let mut noises = Rng::with_seed(!story.seed);
+        let mut sensor = |name: &str, kind, sensor| {
+            let faults = story.faults.iter().filter(|fault| fault.source == name).cloned();
+            Device::Sensor(sensor, Box::new(Tamperer::new(faults, kind, config, noises.u64(..))))
+        };
 
         let stamped = command.input.stamped;
         let commands = output(&command.input.topic, Command::type_name(stamped));
         add(COMMAND, commands, Device::Driver { stamped }, RATE, 0.0);
         if let Some(odometry) = &config.odometry {
-            let device = Device::Sensor(Box::new(Odometer::new(odometry, &real(ODOMETRY), robot)));
+            let odometer = Box::new(Odometer::new(odometry, &real(ODOMETRY), robot));
+            let device = sensor(ODOMETRY, fault::Device::Odometry, odometer);
             let output = output(&odometry.topic, Odometry::TYPE);
             add(ODOMETRY, output, device, odometry.rate, ODOMETRY_LATENCY);
         }
         for (name, lidar) in &config.lidars {
-            let device = Device::Sensor(Box::new(Lidar::new(name, lidar, &real(name), robot)));
+            let scanner = Box::new(Lidar::new(name, lidar, &real(name), robot));
+            let device = sensor(name, fault::Device::Lidar(lidar.kind), scanner);
             let output = output(&lidar.topic, lidar.kind.type_name());
             add(name, output, device, lidar.rate, LIDAR_LATENCY);
         }
@@ -108,7 +114,7 @@ impl Simulator {
             let topics = [&camera.left].into_iter().chain(&camera.right);
             for (topic, side) in topics.zip(["left", "right"]) {
                 let eye = Eye::new(format!("{name}_{side}"), side == "right", &real(name), robot);
-                let device = Device::Sensor(Box::new(eye));
+                let device = sensor(name, fault::Device::Camera, Box::new(eye));
                 add(name, output(topic, Image::TYPE), device, camera.rate, CAMERA_LATENCY);
             }
         }
@@ -153,7 +159,7 @@ impl Simulator {
     pub fn mounts(&self, now: Now) -> Vec<u8> {
         let header = Header { stamp: now.ros, frame: &self.frame };
         let mounts = self.sources.iter().filter_map(|source| match &source.device {
-            Device::Sensor(sensor) => sensor.frame(),
+            Device::Sensor(sensor, _) => sensor.frame(),
             _ => None,
         });
         let mounts = mounts.map(|(child_frame, pose)| Transform { header, child_frame, pose });
@@ -178,13 +184,12 @@ impl Simulator {
 
     /// Puts one source's next message on its way.
     fn sample(&mut self, index: usize, moment: Moment, now: Now) {
-        let Source { name, device, latency, rng, has_measured, on_the_way, .. } =
-            &mut self.sources[index];
+        let Source { name, device, latency, rng, on_the_way, .. } = &mut self.sources[index];
         let suffers = |kind| self.story.suffers(name, kind, moment);
         if suffers(FaultKind::Dead) {
             return;
         }
-        let mut bytes = self.spare.pop().unwrap_or_default();
+        let (mut bytes, mut due) = (self.spare.pop().unwrap_or_default(), now.mono + *latency);
         match device {
             Device::Driver { stamped } => {
                 let header = stamped.then_some(Header { stamp: now.ros, frame: &self.frame });
@@ -201,25 +206,16 @@ impl Simulator {
             Device::Estop => {
                 Bool(suffers(FaultKind::Pressed)).encode(&mut bytes);
             }
-            Device::Sensor(sensor) => {
-                if !(*has_measured && suffers(FaultKind::Frozen)) {
-                    let window = match (suffers(FaultKind::Covered), suffers(FaultKind::Blind)) {
-                        (true, _) => Window::Covered,
-                        (false, true) => Window::Blind,
-                        (false, false) => Window::Clear,
-                    };
-                    let (base, world, scene) = (&self.base, &self.world, &mut self.scene);
-                    sensor.measure(
-                        Surroundings { base, trail: &self.trail, world, scene },
-                        window,
-                        rng,
-                    );
-                    *has_measured = true;
-                }
+            Device::Sensor(sensor, tamperer) => {
+                let (base, world, scene) = (&self.base, &self.world, &mut self.scene);
+                sensor.measure(Surroundings { base, trail: &self.trail, world, scene }, rng);
                 sensor.encode(now.ros, &mut bytes);
+                let mount = sensor.frame().map(|(_, pose)| pose.affine());
+                let Some(late) = tamperer.apply(moment.time, &mut bytes, mount) else { return };
+                due = due + late;
             }
         }
-        on_the_way.push_back((now.mono + *latency, bytes));
+        on_the_way.push_back((due, bytes));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use safety_wire::Mode;
 
-use crate::scenario::{Fault, FaultKind};
+use crate::fault::{Fault, FaultKind};
 use crate::{Outcome, Sample, Scenario};
 
 /// One line of a run's story.
@@ -33,7 +33,7 @@ pub fn events(scenario: &Scenario, outcome: &Outcome) -> Vec<Event> {
     }
     for Fault { source, kind, from, until, .. } in &scenario.story.faults {
         let name = describe(scenario, source);
-        add(*from, format!("{name} is {}", format!("{kind:?}").to_lowercase()));
+        add(*from, format!("{name} is {}", kind.state()));
         if !matches!(kind, FaultKind::Reset | FaultKind::Pushed) {
             add(*until, format!("{name} is back to normal"));
         }

@@ -11,6 +11,7 @@ use safety_suite::{Config, ConfigError};
 
 pub use self::land::*;
 pub use self::schema::*;
+use crate::fault::FaultKind;
 
 /// The sources that have no name in the configuration.
 pub(crate) const ODOMETRY: &str = "odometry";
@@ -76,10 +77,7 @@ impl Story {
 
     /// Whether a source has a fault of this kind.
     pub(crate) fn suffers(&self, source: &str, kind: FaultKind, at: Moment) -> bool {
-        self.faults.iter().any(|fault| {
-            fault.kind == kind
-                && (fault.from..fault.until).contains(&at.time)
-                && fault.source == source
-        })
+        (self.faults.iter())
+            .any(|fault| fault.kind == kind && fault.is_on(at.time) && fault.source == source)
     }
 }

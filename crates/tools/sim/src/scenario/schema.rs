@@ -7,6 +7,7 @@ use safety_suite::config::{Mount, blank_is_default};
 use serde::Deserialize;
 
 use super::land::{Grass, Leaves, Rain, Relief};
+use crate::fault::Fault;
 
 /// The whole file.
 #[derive(Clone, Debug, Deserialize)]
@@ -228,43 +229,6 @@ pub struct Order {
     pub profile: Option<String>,
 }
 
-/// Something that goes wrong for a while.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Fault {
-    /// A sensor's name, `odometry`, `command`, `estop`, `base`, or one of the suite's nodes.
-    pub source: String,
-    /// What happens to it.
-    pub kind: FaultKind,
-    /// When it starts.
-    pub from: f64,
-    /// When it ends.
-    #[serde(default = "never")]
-    pub until: f64,
-    /// The forward speed that a push gives.
-    pub speed: Option<f64>,
-}
-
-/// What happens to a source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum FaultKind {
-    /// It sends nothing.
-    Dead,
-    /// A sensor repeats its last data under fresh stamps. A node does not run.
-    Frozen,
-    /// A camera shows a dim blur, and a lidar has no return.
-    Covered,
-    /// A camera shows only glare, and a lidar's every beam fails.
-    Blind,
-    /// The emergency stop is held down.
-    Pressed,
-    /// Someone asks once for the latch to be reset.
-    Reset,
-    /// The base is set rolling.
-    Pushed,
-}
-
 /// What a run must come to. Contact fails it, unless it has a `contact_speed`.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -339,6 +303,6 @@ fn lowest() -> f64 {
     f64::NEG_INFINITY
 }
 
-fn never() -> f64 {
+pub(crate) fn never() -> f64 {
     f64::INFINITY
 }

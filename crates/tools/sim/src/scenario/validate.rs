@@ -7,9 +7,8 @@ use std::ops::RangeInclusive;
 use safety_suite::config::{LidarKind, Problems, suggest};
 use safety_suite::{Config, NODES};
 
-use super::{
-    BASE, Bounds, COMMAND, ESTOP, Expect, FaultKind, ODOMETRY, Order, Relief, Sensor, Story, Thing,
-};
+use super::{BASE, Bounds, COMMAND, ESTOP, Expect, ODOMETRY, Order, Relief, Sensor, Story, Thing};
+use crate::fault::{Channel, FaultKind};
 use crate::trail::LONGEST_SWEEP;
 
 /// How many sweeps or pictures a latency may hold in memory.
@@ -120,10 +119,13 @@ pub(super) fn story(story: &Story, config: &Config, problems: &mut Problems) {
         if fault.speed.is_some() != (fault.kind == FaultKind::Pushed) {
             section.1.add(&section.0, "`pushed` needs a `speed`, and no other kind takes one");
         }
-        let possible = possible_faults(&fault.source);
+        if let Some((key, why)) = fault.misfit() {
+            section.1.add(&format!("{}.{key}", section.0), why);
+        }
+        let possible = possible_faults(&fault.source, config);
         if section.one_of("source", &fault.source, &sources) && !possible.contains(&fault.kind) {
-            let kinds = format!("{possible:?}").to_lowercase();
-            let cause = format!("the faults of {} are {kinds}", fault.source);
+            let kinds: Vec<_> = possible.iter().map(|kind| kind.state()).collect();
+            let cause = format!("the faults of {} are {}", fault.source, kinds.join(", "));
             problems.add(&format!("faults[{index}].kind"), cause);
         }
     }
@@ -160,14 +162,14 @@ fn relief(Relief { ramp, ditch, waves }: &Relief, mut section: Section<'_>) {
     }
 }
 
-fn possible_faults(source: &str) -> &'static [FaultKind] {
-    use FaultKind::{Blind, Covered, Dead, Frozen, Pressed, Pushed, Reset};
+fn possible_faults(source: &str, config: &Config) -> &'static [FaultKind] {
+    use FaultKind::{Dead, Frozen, Pressed, Pushed, Reset};
     match source {
         COMMAND => &[Dead],
         BASE => &[Pushed],
         ESTOP => &[Dead, Pressed, Reset],
-        _ if source == ODOMETRY || NODES.contains(&source) => &[Dead, Frozen],
-        _ => &[Dead, Frozen, Covered, Blind],
+        _ => (Channel::all(config).iter().find(|channel| channel.source == source))
+            .map_or(&[Dead, Frozen], |channel| channel.device.faults()),
     }
 }
 

@@ -6,7 +6,7 @@ use safety_base::Stamp;
 use safety_suite::config::Robot;
 use safety_wire::{Header, Image, Message, Pose};
 
-use super::{Optics, Sensor, Surroundings, Window, noise, pose};
+use super::{Optics, Sensor, Surroundings, noise, pose};
 use crate::scenario;
 
 const SIZE: [u32; 2] = [128, 96];
@@ -70,7 +70,7 @@ impl Eye {
 }
 
 impl Sensor for Eye {
-    fn measure(&mut self, around: Surroundings<'_>, window: Window, rng: &mut Rng) {
+    fn measure(&mut self, around: Surroundings<'_>, rng: &mut Rng) {
         let (Surroundings { trail, world, scene, .. }, range) = (around, self.optics.range);
         let pose = trail.now() * self.optics.pose.affine();
         let origin = pose.translation;
@@ -92,12 +92,8 @@ impl Sensor for Eye {
             let down = row as f64 / f64::from(self.size[1]);
             let sky = 215.0 - 50.0 * down;
             self.pixels.extend(rays.iter().map(|ray| {
-                let grey = match window {
-                    Window::Clear => cast(pose.matrix3 * *ray, rng)
-                        .map_or(sky, |hit| shade(hit, self.focal_length)),
-                    Window::Covered => 60.0 - 20.0 * down,
-                    Window::Blind => 253.0,
-                };
+                let hit = cast(pose.matrix3 * *ray, rng);
+                let grey = hit.map_or(sky, |hit| shade(hit, self.focal_length));
                 (grey + noise(rng, self.noise) + 0.5) as u8
             }));
         }

@@ -10,7 +10,7 @@ use safety_suite::config::{self, LidarKind, Robot};
 use safety_wire::{Cloud, Header, Message, Pose, Range, Scan};
 
 use super::floor::Beams;
-use super::{Optics, Sensor, Surroundings, Window, noise, pose};
+use super::{Optics, Sensor, Surroundings, noise, pose};
 use crate::scenario;
 use crate::scene::free_path;
 use crate::trail::LONGEST_SWEEP;
@@ -97,7 +97,7 @@ impl Lidar {
         }
     }
 
-    /// Fills in the ranges through a clear window.
+    /// Fills in the ranges.
     fn sweep(&mut self, Surroundings { trail, world, scene, .. }: Surroundings<'_>, rng: &mut Rng) {
         let (range, lasts, tick) = (self.optics.range, self.lasts, self.tick);
         let ago = move |column: usize| lasts - tick * column as f64;
@@ -145,13 +145,9 @@ impl Lidar {
 }
 
 impl Sensor for Lidar {
-    fn measure(&mut self, around: Surroundings<'_>, window: Window, rng: &mut Rng) {
+    fn measure(&mut self, around: Surroundings<'_>, rng: &mut Rng) {
         self.ranges.clear();
-        match window {
-            Window::Covered => self.ranges.resize(self.directions.len(), f32::INFINITY),
-            Window::Blind => self.ranges.resize(self.directions.len(), f32::NAN),
-            Window::Clear => self.sweep(around, rng),
-        }
+        self.sweep(around, rng);
         if self.kind == LidarKind::Cloud {
             self.points.clear();
             let columns = self.ranges.chunks(self.rings).zip(self.directions.chunks(self.rings));

@@ -27,17 +27,8 @@ pub(crate) struct Surroundings<'a> {
     pub scene: &'a mut Scene,
 }
 
-/// What lies before a sensor's window.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Window {
-    Clear,
-    Covered,
-    Blind,
-}
-
-/// Measuring and sending are apart, so that a frozen sensor can send old data.
 pub(crate) trait Sensor {
-    fn measure(&mut self, around: Surroundings<'_>, window: Window, rng: &mut Rng);
+    fn measure(&mut self, around: Surroundings<'_>, rng: &mut Rng);
 
     /// Writes the last measurement as a message, as if it had ended at `stamp`.
     fn encode(&self, stamp: Stamp, buffer: &mut Vec<u8>);

@@ -6,7 +6,7 @@ use safety_base::{Mono, Stamp, Twist};
 use safety_suite::config::{self, Robot};
 use safety_wire::{Header, Message, Odometry, Pose};
 
-use super::{Sensor, Surroundings, Window, noise};
+use super::{Sensor, Surroundings, noise};
 use crate::base::Place;
 use crate::scenario;
 
@@ -34,7 +34,7 @@ impl Odometer {
 }
 
 impl Sensor for Odometer {
-    fn measure(&mut self, around: Surroundings<'_>, _: Window, rng: &mut Rng) {
+    fn measure(&mut self, around: Surroundings<'_>, rng: &mut Rng) {
         let (base, error) = (around.base, self.bias + noise(rng, self.noise));
         self.twist = base.twist(error);
         let last = self.last.replace((base.time, base.place, base.travel));

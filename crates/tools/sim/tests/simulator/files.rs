@@ -59,7 +59,7 @@ fn a_mistake_is_named_with_its_place() {
         ),
         (
             "faults:\n- {source: odometry, kind: covered, from: 1}",
-            "faults[0].kind: the faults of odometry are [dead, frozen]",
+            "faults[0].kind: the faults of odometry are dead, delayed, frozen, corrupt, displaced",
         ),
         ("faults:\n- {source: front, kind: ded, from: 1}", "faults[0].kind: "),
         (
