@@ -5,10 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Context;
-use safety_evaluate::{BagOutcome, Origin, TopicCount};
-use safety_sim::{Outcome, Recorder, Scenario, Traffic, Truth, report};
-use safety_suite::Config;
+use anyhow::{Context, Error};
+use safety_evaluate::{BagOutcome, Origin, Report, TopicCount};
+use safety_sim::{Outcome, Recorder, START, Scenario, Traffic, Truth, report};
+use safety_suite::{Config, Timeline, round};
 use serde::Serialize;
 
 use crate::output;
@@ -77,8 +77,15 @@ impl Run {
     ) -> anyhow::Result<Self> {
         let bag = folder.map(|folder| folder.join(format!("{name}-bag")));
         let mut recorder = bag.as_deref().map(Recorder::create).transpose()?;
-        let mut topics = Vec::new();
+        let report = folder.map(|folder| Report::create(folder, &format!("{name}-")));
+        let mut report = report.transpose().map_err(Error::msg)?;
+        report.iter_mut().for_each(|report| report.configure(&scenario.config));
+        let (mut topics, mut timeline) = (Vec::new(), Timeline::new(START));
         let outcome = safety_sim::run(scenario, |traffic| {
+            if let Some(report) = &mut report {
+                timeline.observe(traffic.message);
+                report.observe(traffic.message, &timeline);
+            }
             if Recorder::keeps(traffic.message) {
                 recorder.iter_mut().for_each(|recorder| recorder.record(traffic.message));
                 count(traffic, &mut topics);
@@ -90,8 +97,10 @@ impl Run {
         let suite = safety_evaluate::Outcome {
             complete: true,
             summary: outcome.summary.clone(),
+            driven_m: Some(round(outcome.truth.distance_m)),
             topics,
             configuration: Some(Origin::Given),
+            configuration_text: scenario.config.text().into(),
             ..Default::default()
         };
         let (truth, failures) = (outcome.truth, outcome.failures.clone());
@@ -103,14 +112,16 @@ impl Run {
             files: BTreeMap::new(),
             outcome,
         };
-        let (Some(folder), Some(bag)) = (folder, bag) else { return Ok(run) };
+        let (Some(folder), Some(bag), Some(report)) = (folder, bag, report) else { return Ok(run) };
 
         // The report leaves out the paths, so that it does not depend on where it is.
         let json = serde_json::to_string_pretty(&run)? + "\n";
-        let page = report::page(name, &run.facts(), &run.outcome);
-        let names = ["json", "html"].map(|extension| format!("{name}-report.{extension}"));
-        let reports = [("report", &*names[0], &*json), ("page", &*names[1], &*page)];
-        for &(what, file, text) in texts.iter().chain(&reports) {
+        let named = BagOutcome { bag: name.into(), outcome: run.suite.clone() };
+        let notes = ["A simulation, in a closed loop.".into(), run.facts()];
+        let page = report.finish(&named, &notes, &run.failures).map_err(Error::msg)?;
+        run.files.insert("page", page.display().to_string());
+        let file = format!("{name}-report.json");
+        for &(what, file, text) in texts.iter().chain(&[("report", &*file, &*json)]) {
             let path = folder.join(file);
             write(&path, text)?;
             run.files.insert(what, path.display().to_string());

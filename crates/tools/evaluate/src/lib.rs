@@ -1,15 +1,33 @@
-//! Replays bags through the suite, and drafts a configuration from a bag or from Nav2's
-//! parameters. It knows no check and no mode logic: every verdict comes from the suite's own nodes.
+//! Replays bags through the suite, scores and reports what it did, and drafts a configuration from a
+//! bag or from Nav2's parameters. It knows no check and no mode logic: every verdict comes from the
+//! suite's own nodes.
 
+mod compare;
+mod detect;
+mod fleet;
 mod frames;
 mod infer;
+mod inject;
+mod labels;
+mod mounts;
 mod outcome;
 mod plan;
 mod playback;
+mod replay;
+mod report;
 mod routes;
+mod score;
+mod setup;
 mod text;
 mod topics;
 
+pub use crate::compare::{Baseline, Moved};
+pub use crate::detect::Detection;
+pub use crate::fleet::{Batch, Fleet, Shard, find_bags, merge};
 pub use crate::infer::{Braking, BrakingTopics, Draft, NO_SENSORS, from_nav2, init};
-pub use crate::outcome::{BagOutcome, CommandSource, Fleet, Origin, Outcome, TopicCount};
-pub use crate::playback::replay;
+pub use crate::labels::Labels;
+pub use crate::outcome::{BagOutcome, CommandSource, Origin, Outcome, TopicCount};
+pub use crate::replay::{Replay, replay};
+pub use crate::report::Report;
+pub use crate::score::{Finding, Score, Verdict};
+pub use crate::setup::{Setting, Setup};

@@ -2,20 +2,35 @@
 
 use safety_bag::Topic;
 use safety_base::Rejected;
-use safety_suite::{Stop, Summary};
-use serde::Serialize;
+use safety_suite::Summary;
+use serde::{Deserialize, Serialize};
+
+use crate::{Baseline, Detection, Score};
 
 /// One bag's replay.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Outcome {
     /// Whether all of the bag could be read.
     pub complete: bool,
     /// Why nothing was evaluated. With an error, an empty list of stops says nothing.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+    /// Seconds from the bag's first message at which the duration starts.
+    pub from_s: f64,
     /// The duration, the time slowed and the stops.
     #[serde(flatten)]
     pub summary: Summary,
+    /// How far the robot drove, by its odometry.
+    pub driven_m: Option<f64>,
+    /// How the stops agree with the expected ones.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score: Option<Score>,
+    /// The faults that were put in.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub injected: Vec<Detection>,
+    /// What another configuration did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Baseline>,
     /// Every topic in the bag.
     pub topics: Vec<TopicCount>,
     /// Where the configuration came from.
@@ -23,6 +38,10 @@ pub struct Outcome {
     /// Its text.
     #[serde(skip)]
     pub configuration_text: String,
+    /// The keys that were changed in it, each as `KEY=VALUE`.
+    pub settings: Vec<String>,
+    /// Whether a latch lasted until a recorded reset, and not only as long as its cause.
+    pub recorded_resets: bool,
     /// What was taken as the planner's command.
     pub command: Option<CommandSource>,
     /// What was inferred or assumed in place of a configuration.
@@ -34,7 +53,7 @@ pub struct Outcome {
 }
 
 /// One topic, and what became of its messages.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TopicCount {
     /// As recorded.
     pub name: String,
@@ -53,7 +72,7 @@ pub struct TopicCount {
 }
 
 /// Where a replay's configuration came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Origin {
     /// The user named it.
@@ -65,7 +84,7 @@ pub enum Origin {
 }
 
 /// The topic that a replay takes as the planner's command.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "from", content = "topic", rename_all = "lowercase")]
 pub enum CommandSource {
     /// The recorded input.
@@ -77,7 +96,7 @@ pub enum CommandSource {
 }
 
 /// An outcome with its bag's name.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct BagOutcome<T = Outcome> {
     /// The path as it was given.
     pub bag: String,
@@ -86,47 +105,10 @@ pub struct BagOutcome<T = Outcome> {
     pub outcome: T,
 }
 
-/// Several bags' replays, with the fields of one as totals.
-#[derive(Debug, Serialize)]
-pub struct Fleet<'a> {
-    complete: bool,
-    duration_s: f64,
-    slow_s: f64,
-    stops: Vec<BagOutcome<&'a Stop>>,
-    topics: Vec<BagOutcome<&'a TopicCount>>,
-    pub(crate) bags: &'a [BagOutcome],
-}
-
-impl<'a> Fleet<'a> {
-    /// Adds up the outcomes. The time of a bag that was not evaluated does not count.
-    pub fn of(bags: &'a [BagOutcome]) -> Self {
-        fn named<'a, T>(
-            bags: &'a [BagOutcome],
-            parts: fn(&Outcome) -> &[T],
-        ) -> Vec<BagOutcome<&'a T>> {
-            let of = |BagOutcome { bag, outcome }: &'a BagOutcome| {
-                parts(outcome).iter().map(|outcome| BagOutcome { bag: bag.clone(), outcome })
-            };
-            bags.iter().flat_map(of).collect()
-        }
-        let total = |of: fn(&Summary) -> f64| {
-            let evaluated = bags.iter().filter(|bag| bag.outcome.error.is_none());
-            let add = |sum: f64, bag: &BagOutcome| sum + (of(&bag.outcome.summary) * 1e3).round();
-            evaluated.fold(0.0, add) / 1e3
-        };
-        Self {
-            complete: bags.iter().all(|bag| bag.outcome.complete),
-            duration_s: total(|summary| summary.duration_s),
-            slow_s: total(|summary| summary.slow_s),
-            stops: named(bags, |outcome| &outcome.summary.stops),
-            topics: named(bags, |outcome| &outcome.topics),
-            bags,
-        }
-    }
-
-    pub(crate) fn summary(&self) -> Summary {
-        let stops = self.stops.iter().map(|stop| stop.outcome.clone()).collect();
-        Summary { duration_s: self.duration_s, slow_s: self.slow_s, stops }
+impl Outcome {
+    /// That of a bag of which nothing is known.
+    pub(crate) fn failed(why: impl ToString) -> Self {
+        Self { error: Some(why.to_string()), ..Self::default() }
     }
 }
 

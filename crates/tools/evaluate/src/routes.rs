@@ -1,9 +1,9 @@
-//! Joins a bag's topics to the suite's inputs. What the recorded suite published has no route, so
-//! it is never fed back in.
+//! Joins a bag's topics to the suite's inputs. Of what the recorded suite published, only its resets
+//! are fed back in.
 
 use safety_bag::{Bag, Topic};
 use safety_base::{Rejected, Stamp, Twist};
-use safety_suite::{PROFILE_TOPIC, Runner, absolute};
+use safety_suite::{PROFILE_TOPIC, RESET_TOPIC, Runner, absolute};
 use safety_wire::{Command, Header, Message, Odometry, Transforms};
 
 use crate::plan::Plan;
@@ -11,7 +11,10 @@ use crate::topics::last_part;
 use crate::{CommandSource, Origin, Outcome};
 
 /// A measured velocity below this, in m/s or rad/s, is the noise of a robot at rest.
-const AT_REST: f64 = 0.02;
+pub(crate) const AT_REST: f64 = 0.02;
+
+/// Gives the suite a message on one of its topics.
+type Deliver<'a> = &'a mut dyn FnMut(&str, &[u8]) -> Result<(), Rejected>;
 
 /// Where each of a bag's topics goes.
 pub(crate) struct Routes {
@@ -25,6 +28,8 @@ pub(crate) struct Routes {
     obeyed: Option<(usize, bool)>,
     /// Where the suite listens for those, and whether for stamped ones.
     output: (String, bool),
+    /// Where the recorded suite said that it had granted a reset.
+    pub reset: Option<usize>,
     buffer: Vec<u8>,
 }
 
@@ -38,6 +43,20 @@ enum Form {
 struct Finder<'a> {
     topics: &'a [Topic],
     namespace: &'a str,
+}
+
+/// The plan with only those protected topics that the bag has in their protected form.
+pub(crate) fn with_recorded_protection(plan: Plan, bag: &Bag, warnings: &mut Vec<String>) -> Plan {
+    let finder = Finder { topics: bag.topics(), namespace: &plan.namespace };
+    let mut recorded = Vec::new();
+    for (topic, type_name) in plan.config.protected_topics() {
+        match finder.find(topic, type_name) {
+            Ok(_) => recorded.push(topic),
+            Err(why) => warnings.push(format!("e2e: {why}, so its protection is not checked")),
+        }
+    }
+    let config = plan.config.clone().with_protected_topics(&recorded);
+    Plan { config, ..plan }
 }
 
 impl Routes {
@@ -56,6 +75,10 @@ impl Routes {
             input: (absolute(&input.topic), input.stamped),
             obeyed: None,
             output: (absolute(&config.command.output.topic), config.command.output.stamped),
+            reset: finder
+                .named(RESET_TOPIC)
+                .find(|(_, it)| it.messages > 0)
+                .map(|(index, _)| index),
             buffer: Vec::new(),
         };
         let mut join = |topic: &str| {
@@ -95,6 +118,7 @@ impl Routes {
             let has_messages = finder.named(topic).any(|(_, topic)| topic.messages > 0);
             outcome.warnings.extend(join(topic).err().filter(|_| has_messages));
         }
+        config.protected_topics().try_for_each(|(topic, _)| join(topic))?;
         for (route, topic) in routes.direct.iter_mut().zip(bag.topics()) {
             // A robot in a namespace often has its transforms there too.
             let name = absolute(last_part(&topic.name));
@@ -110,7 +134,7 @@ impl Routes {
             let why = "obstacles are not evaluated: that takes both a lidar and odometry";
             outcome.warnings.push(why.into());
         }
-        if config.odometry.is_some() {
+        if config.odometry.is_some() && config.e2e.output.is_none() {
             let found = finder.obeyed(plan, outcome.configuration);
             let off = "braking, runaways, pushes and the direction of travel are not checked";
             routes.obeyed =
@@ -121,6 +145,7 @@ impl Routes {
 
     pub fn uses(&self, topic: usize) -> bool {
         self.direct[topic].is_some()
+            || self.reset == Some(topic)
             || self.converted.is_some_and(|(index, _)| index == topic)
             || self.obeyed.is_some_and(|(index, _)| index == topic)
     }
@@ -134,12 +159,12 @@ impl Routes {
         &mut self,
         topic: usize,
         bytes: &[u8],
-        runner: &mut Runner,
+        deliver: Deliver<'_>,
     ) -> Result<(), Rejected> {
-        let mut direct = self.direct(topic).map_or(Ok(()), |name| runner.deliver(name, bytes));
+        let mut direct = self.direct(topic).map_or(Ok(()), |name| deliver(name, bytes));
         if let Some((_, stamped)) = self.obeyed.filter(|&(index, _)| index == topic) {
             let command = Command::decode(bytes, stamped).map_err(Rejected::from);
-            direct = command.and_then(|c| send(&self.output, c.twist, &mut self.buffer, runner));
+            direct = command.and_then(|c| send(&self.output, c.twist, &mut self.buffer, deliver));
         }
         let Some((_, form)) = self.converted.filter(|&(index, _)| index == topic) else {
             return direct;
@@ -153,10 +178,10 @@ impl Routes {
             Form::Command { stamped } => {
                 let command = Command::decode(bytes, stamped);
                 // The suite must hear of a bad command too, since that stops the robot.
-                command.inspect_err(|_| _ = runner.deliver(input, bytes))?.twist
+                command.inspect_err(|_| _ = deliver(input, bytes))?.twist
             }
         };
-        direct.and(send(&self.input, twist, &mut self.buffer, runner))
+        direct.and(send(&self.input, twist, &mut self.buffer, deliver))
     }
 
     /// The recorded input, else the recorded output, else the measured velocity.
@@ -170,6 +195,9 @@ impl Routes {
         // Nothing says that an inferred command's stamps are on the recorder's clock.
         let trusts_stamps = outcome.configuration != Some(Origin::Inferred);
         let name = |index: usize| finder.topics[index].name.clone();
+        if plan.config.e2e.command.is_some() {
+            return Some(CommandSource::Input(finder.resolve(&input.topic)));
+        }
         for (topic, configured, is_input) in
             [(&input.topic, input.stamped, true), (&output.topic, output.stamped, false)]
         {
@@ -204,11 +232,11 @@ fn send(
     (topic, stamped): &(String, bool),
     twist: Twist,
     buffer: &mut Vec<u8>,
-    runner: &mut Runner,
+    deliver: Deliver<'_>,
 ) -> Result<(), Rejected> {
     // A stamp of zero dates a command by its arrival.
     let header = stamped.then_some(Header { stamp: Stamp(0), frame: "" });
-    runner.deliver(topic, Command { header, twist }.encode(buffer))
+    deliver(topic, Command { header, twist }.encode(buffer))
 }
 
 impl Finder<'_> {

@@ -13,7 +13,7 @@ use crate::simulator::Simulator;
 use crate::{Scenario, Truth, network};
 
 /// Every run starts at the first second of 2026, since some tools take a stamp of zero as unset.
-const START: Stamp = Stamp(1_767_225_600_000_000_000);
+pub const START: Stamp = Stamp(1_767_225_600_000_000_000);
 pub(crate) const STATIC_TRANSFORMS: &str = "/tf_static";
 /// Seconds between samples.
 const SAMPLE_PERIOD: f64 = 0.1;

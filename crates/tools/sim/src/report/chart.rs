@@ -20,7 +20,8 @@ const MARKS: [(Mode, char); 7] = [
 
 /// A chart that fits a terminal of 80 columns.
 pub fn chart(outcome: &Outcome) -> String {
-    let (samples, top) = (&outcome.samples, super::ceiling(outcome));
+    let samples = &outcome.samples;
+    let top = samples.iter().map(|sample| sample.speed.max(sample.asked)).fold(0.1, f64::max);
     let columns: Vec<&[Sample]> = samples.chunks(samples.len().div_ceil(COLUMNS).max(1)).collect();
     let mut lines = Vec::new();
     for row in (0..ROWS).rev() {

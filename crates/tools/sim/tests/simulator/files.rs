@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use safety_sim::{Scenario, report};
+use safety_sim::Scenario;
 
 use crate::{parse, run, shipped};
 
@@ -111,13 +111,4 @@ fn the_manuals_example_holds() {
     let example = manual.split("```").find_map(|block| block.strip_prefix("yaml")).unwrap();
     let scenario = Scenario::parse(example, &shipped().with_file_name("example.yaml"), None);
     assert_eq!(safety_sim::run(&scenario.unwrap(), |_| {}).failures, [""; 0]);
-}
-
-#[test]
-fn a_users_text_stays_text_in_the_page() {
-    let mut outcome = run(None, "duration: 1\ndriver: []");
-    outcome.failures.push("<script>".into());
-    outcome.summary.stops[0].cause = "<script>".into();
-    let page = report::page("<script>", "<script>", &outcome);
-    assert_eq!((page.matches("<script").count(), page.matches("&lt;script").count()), (0, 5));
 }
