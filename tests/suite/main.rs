@@ -5,6 +5,7 @@ mod bodies;
 mod cameras;
 mod commands;
 mod configuration;
+mod e2e;
 mod field;
 mod layers;
 mod lidar_health;

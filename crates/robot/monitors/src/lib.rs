@@ -2,9 +2,11 @@
 //! what is done about them.
 
 mod camera;
+pub mod e2e;
 mod lidar;
 mod monitor;
 mod odometry;
+mod reporter;
 mod robot;
 
 pub use crate::camera::Camera;

@@ -1,11 +1,10 @@
 //! What all monitors share: they serve every sensor of one kind, and report on a timer and at once
 //! when a verdict changes.
 
-use safety_base::{Checks, Core, Level, Mono, Now, Outbox, Peers, Rejected, Watch};
-use safety_e2e::{HEADER, Link, Sender};
-use safety_wire::Report;
+use safety_base::{Checks, Core, Mono, Now, Outbox, Peers, Rejected, Watch};
+use safety_e2e::Link;
 
-use crate::REPORT_PERIOD;
+use crate::reporter::Reporter;
 
 /// The checks on one sensor, or on several that share inputs.
 pub trait Sensor {
@@ -32,26 +31,13 @@ pub struct Port {
 #[derive(Debug)]
 pub struct Monitor<S> {
     sensors: Vec<S>,
-    report: Report,
-    reported: Vec<Level>,
-    sender: Sender,
-    report_due: Mono,
-    deadline: Mono,
-    buffer: Vec<u8>,
+    reporter: Reporter,
 }
 
 impl<S> Monitor<S> {
     /// The node at start.
     pub fn new(sensors: Vec<S>, link: Link, now: Mono) -> Self {
-        Self {
-            sensors,
-            report: Report::default(),
-            reported: Vec::new(),
-            sender: Sender::new(link, 0),
-            report_due: now,
-            deadline: now,
-            buffer: Vec::new(),
-        }
+        Self { sensors, reporter: Reporter::new(link, now) }
     }
 }
 
@@ -66,31 +52,21 @@ impl<S: Sensor> Core for Monitor<S> {
         now: Now,
         _out: &mut dyn Outbox<()>,
     ) -> Result<(), Rejected> {
-        self.deadline = now.mono;
+        self.reporter.deadline = now.mono;
         self.sensors[port.sensor].receive(port.topic, bytes, now)
     }
 
     fn handle_tick(&mut self, now: Now, out: &mut dyn Outbox<()>) {
-        let report = &mut self.report;
-        report.checks.clear();
-        for sensor in &self.sensors {
-            sensor.report(now.mono, &mut report.checks);
+        let report = self.reporter.tick(now.mono, |checks| {
+            self.sensors.iter().for_each(|sensor| sensor.report(now.mono, checks));
+        });
+        if let Some(report) = report {
+            out.publish((), report);
         }
-        let levels = report.checks.iter().map(|check| check.level);
-        if now.mono >= self.report_due || levels.clone().ne(self.reported.iter().copied()) {
-            self.reported.clear();
-            self.reported.extend(levels);
-            (report.sent, self.report_due) = (now.mono, now.mono + REPORT_PERIOD);
-            out.publish(
-                (),
-                report.seal(&mut self.buffer, HEADER, |data| self.sender.protect(data)),
-            );
-        }
-        self.deadline = self.report_due;
     }
 
     fn deadline(&self) -> Mono {
-        self.deadline
+        self.reporter.deadline
     }
 
     fn handle_peers(&mut self, port: Port, peers: &Peers) {

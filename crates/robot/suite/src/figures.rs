@@ -7,7 +7,7 @@ use safety_monitors::REPORT_PERIOD;
 use serde::Serialize;
 
 use crate::Config;
-use crate::config::{LidarKind, default_timeout};
+use crate::config::{LidarKind, Role, default_timeout};
 
 /// A configuration's consequences.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -125,6 +125,9 @@ fn reactions(config: &Config) -> Vec<Reaction> {
         (format!("{source} falls silent on {topic}"), timeout + REPORT_PERIOD)
     };
     let mut events: Vec<_> = feeds.map(silent).collect();
+    events.extend(config.ends().filter(|end| end.role == Role::Check).map(|end| {
+        (format!("{} falls silent on {}", end.name, end.topic), end.timeout(config) + REPORT_PERIOD)
+    }));
     events.extend(
         config
             .estop

@@ -3,6 +3,7 @@
 
 mod cameras;
 pub mod config;
+mod e2e;
 mod figures;
 mod ports;
 mod runner;
@@ -13,7 +14,8 @@ mod wiring;
 pub use crate::config::{Config, ConfigError};
 pub use crate::figures::{Figures, Reaction, Sight, Speeds, Stopping};
 pub use crate::runner::{Published, Runner, absolute};
-pub use crate::timeline::{Stop, Summary, Timeline};
+pub use crate::timeline::{Stop, Summary, Timeline, round};
 pub use crate::wiring::{
-    CONFIG_TOPIC, Delivery, Input, NODES, Node, Output, PROFILE_TOPIC, STATE_TOPIC, Start, wire,
+    CONFIG_TOPIC, Delivery, Input, NODES, Node, Output, PROFILE_TOPIC, RESET_TOPIC, STATE_TOPIC,
+    Start, wire,
 };

@@ -184,11 +184,6 @@ impl Config {
         }
     }
 
-    /// The emergency stop's topic.
-    pub fn estop_topic(&self) -> &str {
-        self.estop.topic.as_deref().unwrap_or("safety/estop")
-    }
-
     fn frame(&self) -> String {
         self.robot.frame.trim_start_matches('/').into()
     }

@@ -10,17 +10,26 @@ use safety_wire::{
     SuiteState, Text, Transforms,
 };
 
-use crate::Config;
+use crate::{Config, e2e};
 
 /// The nodes' names.
-pub const NODES: [&str; 5] =
-    ["camera_monitor", "lidar_monitor", "odometry_monitor", "envelope", "decision"];
+pub const NODES: [&str; 7] = [
+    "camera_monitor",
+    "lidar_monitor",
+    "odometry_monitor",
+    "envelope",
+    "decision",
+    "e2e_protect",
+    "e2e_checker",
+];
 /// Where `decision` publishes its state.
 pub const STATE_TOPIC: &str = "safety/state";
 /// Where it publishes the configuration's text, so that a recording holds it.
 pub const CONFIG_TOPIC: &str = "safety/config";
 /// Where a profile is asked for by name.
 pub const PROFILE_TOPIC: &str = "safety/profile";
+/// Where `decision` tells `envelope` that it has granted a reset.
+pub const RESET_TOPIC: &str = "safety/link/reset";
 
 /// How the suite is started.
 #[derive(Clone, Debug, Default)]
@@ -112,7 +121,8 @@ impl Output {
 
 /// The suite's nodes, in the order of `NODES`.
 pub fn wire(config: &Config, start: &Start) -> Vec<Node> {
-    let [camera_node, lidar_node, odometry_node, envelope_node, decision_node] = NODES;
+    let [camera_node, lidar_node, odometry_node, envelope_node, decision_node, ..] = NODES;
+    let [.., protect_node, checker_node] = NODES;
     let now = start.now;
     let odometry = config.odometry_feed().map(|feed| {
         let output = &config.command.output;
@@ -128,9 +138,12 @@ pub fn wire(config: &Config, start: &Start) -> Vec<Node> {
     nodes.extend(
         config.envelope_settings().map(|settings| gate(config, envelope_node, settings, now)),
     );
-    let senders: Vec<_> = nodes.iter().map(|node| node.name).collect();
+    let checker = e2e::checker(config, checker_node, now);
+    let reporting = [&checker].into_iter().filter(|node| !node.inputs.is_empty()).chain(&nodes);
+    let senders: Vec<_> = reporting.map(|node| node.name).collect();
     nodes.push(decide(config, decision_node, &senders, start));
-    nodes
+    nodes.extend([e2e::protector(config, protect_node, now), checker]);
+    nodes.into_iter().map(|node| e2e::protect(config, node, now)).collect()
 }
 
 /// All lidars as one sensor, since they share the transforms and the odometry.
@@ -172,7 +185,7 @@ fn link_topic(node: &str) -> String {
     format!("safety/link/{node}")
 }
 
-fn link_output(node: &str) -> Output {
+pub(crate) fn link_output(node: &str) -> Output {
     Output::new(&link_topic(node), Protected::TYPE, 4)
 }
 
@@ -201,7 +214,7 @@ fn gate(config: &Config, name: &'static str, settings: envelope::Settings, now: 
         (In::Odometry, odometry_input(&settings.odometry)),
     ];
     inputs.push((In::Profile, Input::new(PROFILE_TOPIC, Text::TYPE, Delivery::Newest)));
-    inputs.push((In::Reset, Input::new(&link_topic("reset"), Bool::TYPE, Delivery::All)));
+    inputs.push((In::Reset, Input::new(RESET_TOPIC, Bool::TYPE, Delivery::All)));
     inputs.push((In::StaticTransforms, static_transforms()));
     let outline = settings.footprint_topic.as_ref();
     if settings.lidars.iter().any(|lidar| lidar.mount.is_none())
@@ -245,7 +258,7 @@ fn decide(config: &Config, name: &'static str, senders: &[&'static str], start: 
         (Out::Stop, Output::new("safety/stop", Bool::TYPE, 10)),
         (Out::State, Output::new(STATE_TOPIC, SuiteState::TYPE, 10)),
         (Out::Diagnostics, Output::new("/diagnostics", Diagnostics::TYPE, 10)),
-        (Out::Reset, Output::new(&link_topic("reset"), Bool::TYPE, 1)),
+        (Out::Reset, Output::new(RESET_TOPIC, Bool::TYPE, 1)),
         (Out::Config, retained(CONFIG_TOPIC, Text::TYPE)),
     ];
     if !start.shadow {

@@ -4,9 +4,12 @@
 mod calibrate;
 mod check;
 mod demo;
+mod e2e;
 mod images;
 mod init;
+mod merge;
 mod output;
+mod progress;
 mod replay;
 mod sim;
 
@@ -33,9 +36,11 @@ enum Command {
     Init(init::Args),
     Check(check::Args),
     Replay(replay::Args),
+    Merge(merge::Args),
     Sim(sim::Args),
     Images(images::Args),
     Calibrate(calibrate::Args),
+    E2e(e2e::Args),
 }
 
 fn main() -> ExitCode {
@@ -44,9 +49,11 @@ fn main() -> ExitCode {
         Command::Init(args) => init::run(args),
         Command::Check(args) => check::run(args),
         Command::Replay(args) => replay::run(args),
+        Command::Merge(args) => merge::run(args),
         Command::Sim(args) => sim::run(args),
         Command::Images(args) => images::run(args),
         Command::Calibrate(args) => calibrate::run(args),
+        Command::E2e(args) => e2e::run(args),
     };
     result.unwrap_or_else(|error| {
         output::warn(format_args!("error: {error:#}"));

@@ -1,6 +1,8 @@
 //! The one YAML file for live runs, replays and simulations. docs/configuration.md describes it.
 
 mod camera;
+mod e2e;
+mod e2e_validate;
 mod outline;
 mod problems;
 mod reactions;
@@ -18,6 +20,8 @@ use safety_envelope::{Footprint, Polygon};
 use safety_rules::Program;
 
 pub use self::camera::Camera;
+pub use self::e2e::{E2e, Protection};
+pub(crate) use self::e2e::{End, Role};
 pub use self::problems::{ConfigError, Problems, suggest};
 pub use self::schema::*;
 pub use self::space::*;
@@ -75,6 +79,7 @@ impl Config {
         validate::required(whole, &mut problems);
         let mut sections: Sections = problems.deserialize(text)?;
         validate::values(&sections, &mut problems);
+        e2e_validate::validate(&sections, &mut problems);
 
         let robot = &sections.robot;
         let corners = Some(&robot.footprint[..]).filter(|corners| !corners.is_empty());

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use safety_base::Watch;
 use safety_decision::{Combination, Policy, Reaction, Reactions, Selector};
+use safety_monitors::e2e::Inlet;
 use safety_monitors::{Camera, Lidars, Odometry};
 use safety_rules::Program;
 
@@ -104,6 +105,10 @@ fn known(config: &Sections, programs: &[Program]) -> Vec<String> {
     }
     for (name, program) in config.cameras.keys().zip(programs) {
         add(name, &mut Camera::checks(program));
+    }
+    for name in config.e2e.check.keys() {
+        known.push(name.clone());
+        known.extend(Inlet::CHECKS.map(|check| format!("{name}.{check}")));
     }
     known
 }

@@ -8,6 +8,7 @@ pub use safety_wire::LidarKind;
 use serde::{Deserialize, Deserializer};
 
 use super::camera::Camera;
+use super::e2e::E2e;
 use super::space::{Envelope, Profile, Terrain, Zone};
 
 /// The whole file.
@@ -47,6 +48,16 @@ pub struct Sections {
     /// Timing and reactions.
     #[serde(default, deserialize_with = "blank_is_default")]
     pub decision: Decision,
+    /// Which topics are protected end to end.
+    #[serde(default, deserialize_with = "blank_is_default")]
+    pub e2e: E2e,
+}
+
+impl Sections {
+    /// The emergency stop's topic.
+    pub fn estop_topic(&self) -> &str {
+        self.estop.topic.as_deref().unwrap_or("safety/estop")
+    }
 }
 
 /// A section whose keys are all commented out is left with no value.

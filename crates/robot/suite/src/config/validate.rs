@@ -22,7 +22,7 @@ const OFFSET: RangeInclusive<f64> = -20.0..=20.0;
 const GRADE: RangeInclusive<f64> = 0.0..=1.0;
 const DELAY: RangeInclusive<f64> = 0.0..=10.0;
 const TIMEOUT: RangeInclusive<f64> = 0.01..=60.0;
-const RATE: RangeInclusive<f64> = 0.1..=10_000.0;
+pub(super) const RATE: RangeInclusive<f64> = 0.1..=10_000.0;
 
 /// Asks for every fact that has no default and is missing or blank.
 pub(super) fn required(whole: bool, problems: &mut Problems) {

@@ -3,4 +3,5 @@
 mod configured;
 mod inferred;
 mod nav2;
+mod protected;
 mod recording;
