@@ -1,4 +1,4 @@
-# A report from one of the suite's nodes to `decision`, behind an E2E profile 7 header. It is
-# carried as bytes because a CRC does not survive a second serialisation.
+# An E2E header and what it protects: a node's report to `decision`, or the sender's time and any
+# serialised message (docs/e2e.md). A CRC does not survive a second serialisation, so these are bytes.
 
 uint8[] data

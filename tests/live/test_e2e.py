@@ -4,7 +4,6 @@ import array
 import time
 
 from rclpy.serialization import serialize_message
-from safety_e2e import MESSAGE_AT, Receiver, Sender
 from safety_msgs.msg import Protected
 from shape_msgs.msg import SolidPrimitive
 from std_msgs.msg import Bool
@@ -12,10 +11,12 @@ from std_msgs.msg import Bool
 import robot
 import sensors
 from ros import RELIABLE, take, wait_for
+from safety_e2e import MESSAGE_AT, Receiver, Sender
 
 SPEED = 0.3
 COMMAND_ID, ESTOP_ID, OUTPUT_ID, SHAPE_ID = 1, 2, 3, 4
-# The planner's periods, which come to more than the command's timeout.
+PERIOD = 0.05
+# This many of the planner's periods are more than the command's timeout.
 LATE = 14
 
 
@@ -45,6 +46,14 @@ FAULTS = {
     "reordering": lambda n, sent: [sent[-1], sent[-2]] if n % 2 else [],
     "corruption": lambda n, sent: [corrupted(sent[-1])],
 }
+# The same faults on one message, and how many periods that takes.
+SLIPS = {name: (fault, 1) for name, fault in FAULTS.items()} | {
+    "delay": (
+        lambda n, sent: {0: [], LATE: [sent[-1], sent[-1 - LATE]]}.get(n, sent[-1:]),
+        LATE + 1,
+    ),
+    "reordering": (FAULTS["reordering"], 2),
+}
 REASONS = {
     "repetition": "rejected",
     "delay": "s old",
@@ -65,7 +74,7 @@ class FaultyPlanner:
         self.episode = None
 
     def suffer(self, fault, periods=10**6):
-        self.episode = FAULTS[fault], iter(range(periods))
+        self.episode = fault, iter(range(periods))
 
     def heal(self):
         self.episode = None
@@ -89,27 +98,27 @@ def test_each_fault_on_the_command_ends_in_its_documented_reaction(world, report
     suite.expect("run")
 
     # Once, each costs only its own message. The pause lets it leave the window.
-    for fault in FAULTS:
-        planner.suffer(fault, periods=2 if fault == "reordering" else 1)
-        time.sleep(0.7)
+    for name, (fault, periods) in SLIPS.items():
+        planner.suffer(fault, periods)
+        time.sleep((periods + 12) * PERIOD)
         modes = {state.mode for state in suite.states()}
-        assert "run" in modes and modes <= {"run", "slow"}, f"one {fault}: {modes}"
+        assert "run" in modes and modes <= {"run", "slow"}, f"one {name}: {modes}"
 
-    for fault in FAULTS:
+    for name, fault in FAULTS.items():
         start = time.time()
         planner.suffer(fault)
-        if fault == "loss":
+        if name == "loss":
             suite.expect("idle")
         else:
-            suite.expect("stop", "command.integrity", REASONS[fault])
+            suite.expect("stop", "command.integrity", REASONS[name])
         plant.wait_until_stopped()
         zero = next(command for command in plant.commands_since(start) if command.speed == 0)
-        report(f"lasting {fault} on a protected command: zero after {zero.sent - start:.2f} s")
+        report(f"lasting {name} on a protected command: zero after {zero.sent - start:.2f} s")
         planner.heal()
         plant.wait_until_cruising()
         suite.expect("run")
 
-    assert max(command.speed for command in plant.commands) <= SPEED
+    assert max(command.speed for command in plant.commands) <= SPEED + 1e-9
 
 
 class Devices:

@@ -107,6 +107,12 @@ fn one_fault_of_any_kind_costs_only_its_own_message() {
         bench.run(if is_insertion { 1 } else { 2 }, fault);
         bench.run(10, HEALTHY);
     }
+    bench.run(15, |n, _, sent| match n {
+        0 => vec![],
+        14 => vec![back(sent, 0), back(sent, 14)],
+        _ => vec![back(sent, 0)],
+    });
+    assert_eq!(bench.run(10, HEALTHY), forward(0.3));
     assert!(bench.rig.sent.iter().all(|&(_, twist)| twist == forward(0.3)));
     bench.rig.assert_never_stopped();
 }
@@ -328,6 +334,15 @@ print(e2e.Receiver(4, counter=receiver.counter - 1).unwrap(third, now))";
     let expected =
         format!("{}\n\n\n\n{}\n\n\nNone\n", hex(&wrap(1, 7, now, &plain)[8..]), hex(&plain));
     assert_eq!(String::from_utf8_lossy(&output.stdout), expected, "{output:?}");
+}
+
+#[test]
+fn the_documented_section_loads() {
+    let page = include_str!("../../docs/e2e.md");
+    let section = page.split("```").nth(1).unwrap().strip_prefix("yaml").unwrap();
+    let nodes = wire(&config(&[], section), &Start::default());
+    let inputs = |name| nodes.iter().find(|node| node.name == name).unwrap().inputs.len();
+    assert_eq!((inputs("e2e_protect"), inputs("e2e_checker")), (2, 4));
 }
 
 #[test]
