@@ -7,6 +7,7 @@ mod cameras;
 mod clocks;
 mod commands;
 mod configuration;
+mod e2e;
 mod field;
 mod layers;
 mod lidar_health;

@@ -7,6 +7,7 @@ pub mod campaign;
 pub mod demo;
 mod driver;
 mod expect;
+pub mod fault;
 mod ground;
 mod network;
 mod oracle;
@@ -23,5 +24,5 @@ mod world;
 
 pub use crate::oracle::Truth;
 pub use crate::record::Recorder;
-pub use crate::run::{Outcome, Sample, Traffic, run};
+pub use crate::run::{Outcome, START, Sample, Traffic, run};
 pub use crate::scenario::Scenario;
