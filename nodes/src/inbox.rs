@@ -67,7 +67,8 @@ impl Inbox {
     pub fn set_all_reliable(&mut self, ros: &mut r2r::Node, all_reliable: bool) -> Result<()> {
         self.all_reliable = all_reliable;
         // The suite's own nodes always publish reliably.
-        let ours = self.input.type_name.starts_with("safety_msgs/");
+        let Input { topic, type_name, .. } = &self.input;
+        let ours = topic.starts_with("safety/") && type_name.starts_with("safety_msgs/");
         if !all_reliable && !ours && self.best_effort.is_none() {
             self.best_effort = self.subscribe(ros, QosProfile::default().best_effort())?;
         }

@@ -138,7 +138,8 @@ fn build(name: &str, settings: &Settings, latch: Option<String>, now: Now) -> Re
     }
     realtime::apply(&config.realtime, name)?;
     let start = Start { now, latch, shadow, auto_reset: shadow };
-    Ok(wire(&config, &start).into_iter().find(|node| node.name == name))
+    let has_work = |node: &Node| !node.outputs.is_empty() || !node.inputs.is_empty();
+    Ok(wire(&config, &start).into_iter().find(|node| node.name == name && has_work(node)))
 }
 
 /// Whether this build knows a message type.

@@ -28,8 +28,11 @@ fn stop_once(rig: &mut Rig) {
     rig.silence("/scan");
     rig.run(1.0);
     // Noise, which does not compress.
-    let random = std::cell::RefCell::new(fastrand::Rng::with_seed(2));
-    rig.see(|_| 14.0 + random.borrow_mut().f32());
+    let mut random = fastrand::Rng::with_seed(2);
+    rig.feed("/scan", 0.1, move |stamp| {
+        let ranges: Vec<_> = (0..BEAMS).map(|_| 14.0 + random.f32()).collect();
+        Some(scan(stamp, &ranges).to_bytes())
+    });
     rig.run(24.0);
 }
 

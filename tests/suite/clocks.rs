@@ -12,7 +12,8 @@ const DATE: Stamp = Stamp(1_700_000_000_000_000_000);
 fn decide(ros: impl Fn(f64) -> Stamp) -> (Vec<f64>, SuiteState) {
     let at = |mono: Mono| Now { mono, ros: ros(mono - Mono(0)) };
     let start = Start { now: at(Mono(0)), ..Start::default() };
-    let mut node = wire(&config(&[], ""), &start).pop().unwrap();
+    let mut node =
+        wire(&config(&[], ""), &start).into_iter().find(|n| n.name == "decision").unwrap();
     let (mut sent, mut state) = (Vec::new(), SuiteState::default());
     while node.core.deadline() < Mono(0) + 3.0 {
         let (now, mut out) = (at(node.core.deadline()), Vec::new());

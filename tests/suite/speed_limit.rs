@@ -25,8 +25,13 @@ fn cruising(more: &str) -> Rig {
 fn nav2_hears_the_speed_that_passes_and_then_that_the_limit_is_over() {
     let mut rig = cruising("");
     rig.see(wall(0.0, 1.8));
-    let passes = rig.run(1.0).x;
-    assert!((0.2..1.4).contains(&passes) && (told(&rig) - passes).abs() < 1e-9, "{}", told(&rig));
+    let passes = rig.run(5.0).x;
+    assert!(
+        (0.2..1.4).contains(&passes) && (told(&rig) - passes).abs() < 1e-9,
+        "{passes}, {}: {}",
+        told(&rig),
+        rig.state().cause
+    );
     rig.see(|_| 15.0);
     rig.run(3.0);
     assert_eq!(told(&rig), 0.0);
@@ -35,7 +40,7 @@ fn nav2_hears_the_speed_that_passes_and_then_that_the_limit_is_over() {
 #[test]
 fn a_limit_never_raises_the_planners_speed_or_reads_as_none() {
     let mut rig = cruising("zones: {near: {radius: 3, action: limit, max_speed: 0.05}}");
-    rig.see(wall(0.0, 2.5));
+    rig.see(wall(1.57, 2.5));
     rig.run(1.0);
     assert_eq!(told(&rig), 0.1);
     rig.command(0.08, 0.0);

@@ -167,8 +167,7 @@ impl Stage {
             let Some(mount) = self.mounts.of(source, bytes, *time) else { continue };
             each_return(*kind, bytes, |point| {
                 let DVec3 { x, y, z } = mount.transform_point3(point.into());
-                let is_aside =
-                    *kind == LidarKind::Cloud && !(self.body[0]..self.body[1]).contains(&z);
+                let is_aside = kind.is_cloud() && !(self.body[0]..self.body[1]).contains(&z);
                 if x.abs().max(y.abs()) < reach {
                     let cell = (DVec2::new(x, y) * CELLS / reach).round();
                     cells[usize::from(is_aside)].insert([cell.x as i16, cell.y as i16]);

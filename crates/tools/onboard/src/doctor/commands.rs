@@ -1,6 +1,6 @@
 //! The command's way in and out, and the emergency stop.
 
-use safety_wire::{Bool, Command, Message};
+use safety_wire::Command;
 
 use super::{Endpoint, Topic, Visit};
 
@@ -20,6 +20,9 @@ fn mismatch(visit: &mut Visit, side: &str, topic: &str, other: &Endpoint, verb: 
     let Some(ours) = types.first().filter(|_| !types.contains(&&*other.type_name)) else { return };
     let (Endpoint { node, type_name, .. }, full) = (other, visit.survey.resolve(topic));
     let remedy = match stamped(other) {
+        _ if !ours.starts_with("geometry_msgs/") => {
+            "the `e2e` section protects it: that end must too".into()
+        }
         Some(stamped) => format!("set `command.{side}.stamped: {stamped}`"),
         None => format!("give another `command.{side}.topic`"),
     };
@@ -93,7 +96,7 @@ fn emergency_stop(visit: &mut Visit) {
     let other = topic.publishers.iter().find(|p| !types.contains(&&*p.type_name));
     if let Some(Endpoint { node, type_name, .. }) = other {
         let cause = format!("{node} publishes {full} as {type_name}, which the suite cannot hear");
-        visit.fault("estop", cause, format_args!("publish {}", Bool::TYPE));
+        visit.fault("estop", cause, format_args!("publish {}", types.join(" or ")));
     } else if visit.config.estop.rate.is_some() && topic.messages.is_empty() {
         let cause = format!("`estop.rate` is set, and nothing comes on {full}");
         visit.fault("estop", cause, "start its sender; if it sends only changes, take the key out");
