@@ -64,7 +64,9 @@ impl Driver {
     pub fn run(mut self, stop: &CancellationToken) -> Result<()> {
         let mut outcome = Ok(());
         while outcome.is_ok() && !stop.is_cancelled() {
-            outcome = self.turn();
+            // A report after the signal would make a node that is ending seem alive for longer.
+            outcome =
+                self.wait().and_then(|()| if stop.is_cancelled() { Ok(()) } else { self.turn() });
         }
         self.core.handle_shutdown(self.clocks.now()?, &mut self.publishers);
         self.publishers.finish();
@@ -73,7 +75,6 @@ impl Driver {
     }
 
     fn turn(&mut self) -> Result<()> {
-        self.wait()?;
         self.collect()?;
         self.deliver()?;
         self.report_peers()?;

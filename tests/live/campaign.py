@@ -7,6 +7,7 @@ import collections
 import contextlib
 import random
 import signal
+import statistics
 import time
 
 import pytest
@@ -20,8 +21,8 @@ from suite import NODES
 
 TRIALS = 40
 SPEED = 1.0
-# From where it could only just stop, to where the fault alone stops it.
-GAPS = (1.45, 2.2)
+# From well into its braking to before that begins.
+GAPS = (1.0, 2.2)
 SIGNALS = {"kill": signal.SIGKILL, "freeze": signal.SIGSTOP, "restart": signal.SIGTERM}
 STRESSES = ["none", "starve", "flood", "clock", "disk"]
 FAULTS = [
@@ -37,13 +38,14 @@ class Campaign:
         self.clock = stresses.SteppedClock(world) if stress == "clock" else None
         self.disk = stresses.SmallDisk(world, 64) if stress == "disk" else None
         config = robot.configuration() | {"black_box": {"record": "all"}}
-        self.plant = world.plant(speed=SPEED, gap=1000, by_arrival=bool(self.clock))
+        self.plant = world.plant(speed=SPEED, by_arrival=bool(self.clock))
         self.suite = world.launch(config)
         self.limits = world.reaction_times()
         self.button = world.domain.node("button").create_publisher(Bool, "safety/estop", RETAINED)
         self.least_gap = float("inf")
         self.worst = collections.defaultdict(float)
         self.latches = 0
+        self.speeds = []
 
     def stressed(self):
         match self.stress:
@@ -73,20 +75,16 @@ class Campaign:
                     self.restart_while_latched()
                 self.least_gap = min(self.least_gap, plant.gap)
                 assert plant.gap >= robot.MARGIN
-                plant.wall += 1000
+                self.move_wall(60)
+
+    def move_wall(self, gap):
+        self.plant.wall = self.plant.base.position + robot.FRONT + gap
 
     def approach(self):
-        """Until it is at full speed at the chosen gap. The wall is first seen from twice as far."""
-        plant, gap = self.plant, self.random.uniform(*GAPS)
-        while True:
-            plant.wait_until_cruising()
-            plant.wall = plant.base.position + robot.FRONT + 2.6
-            wait_for(lambda: plant.gap <= gap or plant.base.speed < SPEED, lambda: "no nearer")
-            if plant.base.speed >= SPEED:
-                return
-            self.worst["slowed early"] += 1
-            assert plant.gap >= robot.MARGIN
-            plant.wall += 1000
+        gap = self.random.uniform(*GAPS)
+        self.move_wall(3)
+        wait_for(lambda: self.plant.gap <= gap, lambda: f"it stays at {self.plant.gap:.2f} m")
+        self.speeds.append(self.plant.base.speed)
 
     @contextlib.contextmanager
     def fault(self, action, target):
@@ -141,6 +139,7 @@ def test_never_inside_the_margin_and_every_stop_in_time(world, report, stress):
         campaign.trial(action, target)
     times = ", ".join(f"{event} {value:.3g}" for event, value in sorted(campaign.worst.items()))
     report(
-        f"{stress}: {len(faults)} trials, {campaign.least_gap - robot.MARGIN:+.3f} m from the "
-        f"margin, latched through {campaign.latches} restarts; {times}"
+        f"{stress}: {len(faults)} trials at {statistics.mean(campaign.speeds):.2f} m/s, "
+        f"{campaign.least_gap - robot.MARGIN:+.3f} m from the margin, "
+        f"latched through {campaign.latches} restarts; {times}"
     )

@@ -157,6 +157,7 @@ def test_the_doctor_says_that_simulated_time_has_no_clock(world):
 def test_init_drafts_from_the_graph_what_drives_the_robot(world):
     plant = world.plant()
     result = world.run(world.program("init"), "--seconds", "2")
+    assert result.returncode == 0, result.stderr
     draft, facts = yaml.safe_load(result.stdout), robot.configuration()
     [lidar] = draft["lidars"].values()
     assert (lidar["topic"], lidar["mount"]["xyz"]) == ("/scan", [0, 0, 0.3])

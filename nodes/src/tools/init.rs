@@ -41,7 +41,7 @@ pub fn run() -> Result<ExitCode> {
     eprintln!("Listening to {} topics for {} s", inputs.len(), args.seconds);
     let heard = visitor.listen(&inputs, &mut clocks, args.seconds, usize::MAX)?;
 
-    let folder = tempfile::tempdir()?;
+    let folder = tempfile::Builder::new().prefix("safety").tempdir()?;
     let (mut bag, now) = (BagWriter::create(folder.path())?, clocks.now()?.ros);
     for (Input { topic, type_name, delivery }, messages) in inputs.iter().zip(heard) {
         let id = bag.add_topic(topic, type_name, false)?;

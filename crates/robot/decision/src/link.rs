@@ -74,6 +74,11 @@ impl Link {
         self.report.as_ref().filter(|report| now - report.sent <= LINK_TIMEOUT)
     }
 
+    /// The first moment at which the newest report is no longer fresh.
+    pub fn lapses(&self, now: Mono) -> Option<Mono> {
+        self.fresh(now).map(|report| report.sent + (LINK_TIMEOUT + 1e-9))
+    }
+
     /// Appends the link's own check.
     pub fn report(&self, now: Mono, checks: &mut Checks) {
         let age = now - self.report.as_ref().map_or(self.started, |report| report.sent);

@@ -148,7 +148,9 @@ impl Decision {
             self.send(command, now, out);
         }
         self.sent = (command, expires);
-        self.deadline = if moves { self.output_due.min(expires) } else { self.output_due };
+        let lapses =
+            self.links.iter().filter_map(|link| link.lapses(now.mono)).fold(expires, Mono::min);
+        self.deadline = if moves { self.output_due.min(lapses) } else { self.output_due };
 
         let checks = &self.state.checks;
         self.causes.note(checks, &self.reactions, gate.map(|index| &checks[index]));

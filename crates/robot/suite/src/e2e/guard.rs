@@ -104,6 +104,10 @@ impl Core for Guarded {
         self.core.deadline()
     }
 
+    fn is_healthy(&self, now: Mono) -> bool {
+        self.core.is_healthy(now)
+    }
+
     fn handle_peers(&mut self, input: usize, peers: &Peers) {
         self.core.handle_peers(input, peers);
     }
