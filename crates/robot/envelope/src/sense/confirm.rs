@@ -125,7 +125,7 @@ fn was_there(
         (old.view.pose.inverse() * sweep.view.pose).as_affine2()
     };
     let (place, ray) = (to_old.transform_point2(place), to_old.transform_vector2(ray));
-    old.returns.around(place, along.max(across).min(1.0)).any(|other| {
+    let is_it = |other: &Spot| {
         let offset = old.returns.place(other.nearest) - place;
         let spread = if other.count > 1 { SPOT / 2.0 } else { 0.0 };
         other.low - WANDER_UP <= spot.high
@@ -133,7 +133,10 @@ fn was_there(
             && ray.perp_dot(offset).abs() <= across + spread
             && ray.dot(offset).abs() <= along
             && wanted(old, other)
-    })
+    };
+    // Most things are found close by.
+    let radius = along.max(across).min(1.0);
+    [0.0, radius].into_iter().any(|radius| old.returns.around(place, radius).any(is_it))
 }
 
 fn was_leaf(settings: &Settings, sweep: &Sweep, spot: &Spot, old: &Sweep) -> bool {

@@ -31,6 +31,8 @@ pub(crate) struct View {
     pub bare: Vec<u64>,
     /// For each direction, the cells in which an object would have been hit.
     rays: Vec<u128>,
+    /// Those of any direction. Within a cloud's blind ring there are none, and no ray need be asked.
+    anywhere: u128,
     /// Steps in a whole turn, and cells in a metre.
     per_turn: f32,
     per_metre: f32,
@@ -83,6 +85,7 @@ impl View {
         (self.per_turn, self.per_metre) = (TAU / layout.step.abs(), CELLS as f32 / layout.reach);
         self.steepest.clear();
         self.bare.clear();
+        self.anywhere = 0;
         self.rays.clear();
         self.rays.resize(layout.count, 0);
     }
@@ -93,22 +96,24 @@ impl View {
         (self.per_turn, self.per_metre) = (other.per_turn, other.per_metre);
         self.steepest.clone_from(&other.steepest);
         self.rays.clone_from(&other.rays);
+        self.anywhere = other.anywhere;
     }
 
     /// Notes the `Layout::cells` of some rays.
     #[inline(always)]
     pub fn clear(&mut self, rays: impl Iterator<Item = (usize, u16)>) {
         // Neighbours in a cloud often share a ray, and one write for all of them is quicker.
-        let (mut current, mut sum) = (0, 0);
+        let (mut current, mut sum, mut anywhere) = (0, 0, self.anywhere);
         for (ray, cells) in rays.chain([(usize::MAX, 0)]) {
             if ray != current {
                 if let Some(ray) = self.rays.get_mut(current) {
                     *ray |= sum;
                 }
-                (current, sum) = (ray, 0);
+                (current, sum, anywhere) = (ray, 0, anywhere | sum);
             }
             sum |= BEFORE[usize::from(cells >> 8)] & !BEFORE[usize::from(cells as u8)];
         }
+        self.anywhere = anywhere;
     }
 
     /// The length of a ray's cells.
@@ -121,7 +126,8 @@ impl View {
     #[inline]
     pub fn is_clear_along(&self, offset: Vec2, before: f32, beyond: f32) -> bool {
         let distance = offset.length();
-        self.covers([self.position(offset); 2], [distance - before, distance + beyond])
+        let span = [distance - before, distance + beyond];
+        self.cells(span).is_some() && self.covers([self.position(offset); 2], span)
     }
 
     /// Whether an object of this height that was at this offset would have been hit. It errs
@@ -195,15 +201,19 @@ impl View {
         Some((*self.rays.get(index as usize)?, index as f32 + shift))
     }
 
+    /// The cells between two distances, unless no ray can have them all.
+    #[inline]
+    fn cells(&self, span: [f32; 2]) -> Option<u128> {
+        let [near, far] = span.map(|distance| (distance * self.per_metre) as usize);
+        let cells = (far < CELLS).then(|| BEFORE[far + 1] & !BEFORE[near.min(CELLS)]);
+        cells.filter(|&cells| self.anywhere & cells == cells)
+    }
+
     /// Whether, between two positions and two distances, every place lies between two rays that
     /// would have hit an object there, and that are no farther apart than its width.
     #[inline]
     fn covers(&self, [from, to]: [f32; 2], [near, far]: [f32; 2]) -> bool {
-        let cell = |distance: f32| (distance * self.per_metre) as usize;
-        if cell(far) >= CELLS {
-            return false;
-        }
-        let cells = BEFORE[cell(far) + 1] & !BEFORE[cell(near).min(CELLS)];
+        let Some(cells) = self.cells([near, far]) else { return false };
         let widest = self.widest(far);
         let start = (from as isize).min(self.rays.len() as isize - 1);
         let mut index = start;
