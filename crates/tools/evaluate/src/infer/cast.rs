@@ -83,7 +83,13 @@ fn unfit(stream: &Stream) -> Option<String> {
         _ if !is_topic_name(&stream.name) => "that is no ROS topic name".into(),
         (Kind::Command { .. }, _) => return None,
         (_, Some(why)) if stream.timing.count == 0 => format!("no message can be read: {why}"),
-        _ if !steady => format!("it comes at no sensor's rate ({} in all)", stream.timing.count),
+        _ if stream.timing.count == 1 => "it has only one message".into(),
+        _ if !steady => format!(
+            "its {} messages do not come at {} to {} Hz",
+            stream.timing.count,
+            RATES.start(),
+            RATES.end()
+        ),
         _ => return None,
     })
 }

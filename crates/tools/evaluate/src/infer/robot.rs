@@ -45,7 +45,9 @@ pub(super) fn write(cast: &Cast, frames: &Frames, draft: &mut Draft) {
     let command = cast.input.or(cast.output);
     // The very fastest readings are often glitches.
     let measured = |of: fn(&Speeds) -> &_| top(cast.odometry, of, 0.995);
-    let asked = |of: fn(&Speeds) -> &_| top(command, of, 1.0).max(measured(of));
+    // So is a command far beyond anything that the robot did.
+    let asked =
+        |of: fn(&Speeds) -> &_| top(command, of, 1.0).clamp(measured(of), 2.0 * measured(of) + 2.0);
     let above = |speed: f64, most: f64| rounded(1.1 * speed + 0.1, 1).min(most);
     let (speed, turn_rate) = (measured(|s| &s.linear), measured(|s| &s.turning));
     let (max_speed, max_turn) =
@@ -101,6 +103,9 @@ pub(super) fn write(cast: &Cast, frames: &Frames, draft: &mut Draft) {
     for ((key, what), value) in FACTS.into_iter().zip(assumed) {
         let seen = |top: f64| format!("{what}; the bag shows {top:.2}");
         match key {
+            "braking" | "actuation_delay" => {
+                draft.fact(key, &format!("{what}; see `safety calibrate braking`"), value);
+            }
             "ground" if footprint_frame.is_some() => draft.set(key, value),
             "max_speed" if cast.odometry.is_some() => draft.fact(key, &seen(speed), value),
             "max_turn_rate" if cast.odometry.is_some() => draft.fact(key, &seen(turn_rate), value),

@@ -95,6 +95,11 @@ pub(super) fn sensor(stream: Option<&Stream>, role: &str, key: &str, draft: &mut
             draft.assume(format!(
                 "{name} has a stamp offset: its clock is {size} s {way} the recorder's"
             ));
+            if draft.purpose == Purpose::Robot {
+                draft.comment(
+                    "If it was the recorder's clock that was off, this is for replays only.",
+                );
+            }
             draft.set("stamp_offset", offset);
         }
         Clock::Unusable => {
@@ -128,7 +133,12 @@ fn lidar(&Lidar { stream, mount, is_placed }: &Lidar, robot: &str, draft: &mut D
         Some(pose) => {
             let xyz = pose.position.to_array().map(|value| rounded(value, 4));
             let mount = format!("{{xyz: {xyz:?}, rpy: {:?}}}", pose.rpy().map(|v| rounded(v, 4)));
-            draft.assume(format!("{name} is mounted where the transforms put {frame:?}: {mount}"));
+            draft.assume(match frame == robot {
+                true => {
+                    format!("{name} is in the robot's own frame, so it is seen from the origin")
+                }
+                false => format!("{name} is mounted where the transforms put {frame:?}: {mount}"),
+            });
             draft.set("mount", mount);
         }
         None if is_placed => draft.assume(format!("{name} is placed anew by /tf at each sweep")),

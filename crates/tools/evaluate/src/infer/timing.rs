@@ -13,6 +13,9 @@ const MOST_BEHIND: f64 = 0.25;
 const MOST_SPREAD: f64 = 0.1;
 /// A larger share of stamps that do not advance is a coarse clock or none.
 const MOST_REPEATED: f64 = 0.1;
+/// A stamp that falls back by more than this many seconds, to within as many of the first, starts a
+/// new lap of a bag that was played in a loop, or of a simulation that was reset.
+const LAP: f64 = 1.0;
 
 /// A fair sample of any number of values, in bounded memory.
 #[derive(Clone, Debug)]
@@ -68,13 +71,17 @@ pub(super) struct Timing {
     gaps: Sample,
     ages: Sample,
     repeated: u64,
+    first_stamp: Option<Stamp>,
+    has_laps: bool,
 }
 
 impl Timing {
     pub fn add(&mut self, logged: Stamp, stamp: Stamp) {
+        let first = *self.first_stamp.get_or_insert(stamp);
         if let Some((last_logged, last_stamp)) = self.newest.replace((logged, stamp)) {
             self.gaps.push(logged - last_logged);
             self.repeated += u64::from(stamp <= last_stamp);
+            self.has_laps |= last_stamp - stamp > LAP && (stamp - first).abs() < LAP;
         }
         self.ages.push(logged - stamp);
         self.count += 1;
@@ -105,7 +112,7 @@ impl Timing {
     pub fn clock(&self) -> Clock {
         let period = self.rate().map_or(0.0, f64::recip);
         let [least, low, high] = [0.01, 0.25, 0.75].map(|share| self.ages.quantile(share));
-        if self.repeated as f64 > MOST_REPEATED * self.count as f64 {
+        if self.has_laps || self.repeated as f64 > MOST_REPEATED * self.count as f64 {
             Clock::Unusable
         } else if (-MOST_AHEAD..=MOST_BEHIND + period).contains(&low) {
             Clock::Shared

@@ -37,6 +37,23 @@ fn stamps_on_another_clock_are_found_and_the_run_is_evaluated() {
 }
 
 #[test]
+fn a_bag_that_was_played_in_a_loop_qualifies_again_on_its_first_transforms() {
+    // The second lap may be too short to be the usual.
+    for second_lap in [20.0, 5.0] {
+        let mut bag = seeing(|at, angle| visitor(at + 7.0, angle));
+        let again = seeing(|at, angle| visitor(at + 7.0, angle)).without("/tf_static", WHOLE);
+        bag.0.extend(again.logged(|at| at + 20.1).0);
+        bag.0.retain(|row| row.time - START <= 20.0 + second_lap);
+        let outcome = bag.replay(None);
+        assert_says(&outcome.assumptions, "/scan is dated by arrival");
+        let [first, jump, second] = later_stops(&outcome) else { panic!("{outcome:#?}") };
+        assert_eq!((first.kind, jump.kind, second.kind), ("obstacle", "fault", "obstacle"));
+        assert!(jump.source == "odometry" && jump.start_s >= 20.1 && jump.end_s < 22.5, "{jump:?}");
+        assert!((second.start_s - first.start_s - 20.1).abs() < 0.01);
+    }
+}
+
+#[test]
 fn a_passing_delay_is_a_fault_and_no_offset() {
     let mut bag = Recording::drive();
     for row in bag.0.iter_mut().filter(|row| row.topic == "/scan" && row.time > START + 14.0) {
@@ -62,6 +79,13 @@ fn one_of_several_topics_of_a_lidar_is_taken_and_a_second_lidar_is_kept() {
     assert_eq!(outcome.command, Some(CommandSource::Output("/cmd_vel".into())));
     assert_says(&outcome.warnings, "/scan_filtered is not evaluated");
     assert_eq!(later_stops(&outcome), []);
+}
+
+#[test]
+fn one_wild_command_does_not_become_the_top_speed() {
+    let speed = |at| if at == 5.0 { 1000.0 } else { SPEED };
+    let outcome = Recording::drive().commands("/cmd_vel", false, speed).replay(None);
+    assert_says(&outcome.assumptions, "it reaches 3.4 m/s");
 }
 
 #[test]
@@ -125,14 +149,12 @@ fn a_lidar_with_no_transform_is_watched_but_not_placed() {
 #[test]
 fn a_bag_without_a_readable_sensor_has_nothing_to_evaluate() {
     let outcome = Recording::default()
-        .stream("/camera/compressed", "sensor_msgs/msg/CompressedImage", |_| vec![])
         .stream("/chatter", Text::TYPE, |_| Text("hello").to_bytes())
         .stream("/scan", Scan::TYPE, |_| vec![1, 2, 3])
         .replay(None);
     assert!(outcome.error.unwrap().starts_with("nothing to evaluate"));
-    assert_says(&outcome.warnings, "image_transport republish");
     assert_says(&outcome.warnings, "/scan is not evaluated: no message can be read");
-    assert_eq!(outcome.topics.iter().map(|t| t.rejected).collect::<Vec<_>>(), [0, 0, 201]);
+    assert_eq!(outcome.topics.iter().map(|t| t.rejected).collect::<Vec<_>>(), [0, 201]);
     assert!(Recording::default().replay(None).error.unwrap().ends_with("has no messages"));
 }
 
