@@ -26,7 +26,8 @@ fn each_mistake_is_located_and_explained() {
         ("braking: 1.0", "braking:", "robot.yaml:9: robot.braking: missing"),
         ("braking: 1.0", "braking: -1", "robot.yaml:9: robot.braking: -1 is not between"),
         ("braking: 1.0", "braking: .nan", "robot.braking"),
-        ("braking: 1.0", "braking: 1,5", "robot.yaml:9:12: robot.braking"),
+        ("braking: 1.0", "braking: 1,5", "robot.yaml:9:12: robot.braking: give a number such as"),
+        ("braking: 1.0", "braking:\u{a0}1.0 # wet", "no-break space"),
         ("braking: 1.0", "braking: 1.0\n  braking: 2.0", "robot.yaml:10:3: duplicate"),
         ("command_timeout: 0.5", "command_timeout: 0", "drives on when the suite dies"),
         (
@@ -98,6 +99,18 @@ fn a_file_reads_the_same_however_it_was_saved() {
     ] {
         let config = Config::parse(&saved, Path::new("robot.yaml")).unwrap();
         assert_eq!(format!("{:?}", *config), format!("{:?}", *plain));
+    }
+}
+
+#[test]
+fn utf_16_from_a_windows_shell_and_a_comment_in_latin_1_read_the_same() {
+    let marked = format!("\u{feff}{ROBOT}");
+    let wide: Vec<_> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for saved in [wide, [b"# up to 15\xb0\n", ROBOT.as_bytes()].concat()] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, saved).unwrap();
+        let loaded = Config::load(file.path()).unwrap();
+        assert_eq!(format!("{:?}", *loaded), format!("{:?}", *config(&[], "")));
     }
 }
 

@@ -40,6 +40,7 @@ impl Problems {
             let error = error.original_error();
             let place = error.location().map_or((1, 1), |at| (at.line(), at.column()));
             let key = self.keys.iter().filter(|key| key.place <= place).max_by_key(|key| key.place);
+            let line = (place.0 as usize).saturating_sub(1);
             let cause = match error {
                 Error::SerdeUnknownField { field, expected, .. } => {
                     // The key that was meant is among those reported missing.
@@ -47,6 +48,12 @@ impl Problems {
                     format!("unknown key; {}", suggest(field, expected.iter().copied()))
                 }
                 _ if !self.found.is_empty() => return ConfigError(self.found.join("\n")),
+                Error::InvalidScalar { ty: "floating point", .. } => {
+                    "give a number such as 1.5, with no comma, unit or quotes".into()
+                }
+                _ if text.lines().nth(line).is_some_and(|text| text.contains('\u{a0}')) => {
+                    "the line has a no-break space, as copied text may; type it again".into()
+                }
                 _ => UserMessageFormatter.format_message(error).into_owned(),
             };
             let key = key.map_or(String::new(), |key| format!("{}: ", key.path.escape_debug()));
