@@ -2,6 +2,8 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 support=$root/scripts/support
+# The independent reader and writer of bags.
+rosbags=rosbags==0.11.11
 
 say() { printf '%s\n' "$*" >&2; }
 
