@@ -43,11 +43,11 @@ decision: {resume_after: 0}
 pub const E2E: &str = "
 e2e:
   protect:
-    a: {from: plain, to: sent, type: std_msgs/msg/Bool, data_id: 1}
-    b: {from: frames, to: to_bus, can: {id: 1}, profile: 5, data_id: 2}
+    p: {from: plain, to: sent, type: std_msgs/msg/Bool, data_id: 1}
+    q: {from: frames, to: to_bus, can: {id: 1}, profile: 5, data_id: 2}
   check:
-    c: {from: sealed, to: opened, type: std_msgs/msg/Bool, data_id: 3, rate: 10}
-    d: {from: bus, to: valid, can: {id: 1, length: 8}, profile: 11, data_id: 4, rate: 10}
+    r: {from: sealed, to: opened, type: std_msgs/msg/Bool, data_id: 3, rate: 10}
+    s: {from: bus, to: valid, can: {id: 1, length: 8}, profile: 11, data_id: 4, rate: 10}
 ";
 
 fn records(mut input: &[u8]) -> impl Iterator<Item = (usize, Stamp, &[u8])> {
