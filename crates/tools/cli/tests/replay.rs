@@ -1,6 +1,7 @@
 //! `safety replay`, `safety init` and `safety check`, as a user runs them.
 
 mod common;
+mod evaluation;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -44,7 +44,7 @@ pub(crate) fn tune(config: Config, folder: &Path, settings: &[Setting]) -> Resul
     for setting in settings {
         setting.apply(&mut tree).map_err(|why| format!("--set {}: {why}", setting.text))?;
     }
-    let text = serde_saphyr::to_string(&tree).map_err(|cause| cause.to_string())?;
+    let text = write(&tree, "\n").trim_start().to_owned() + "\n";
     let path = folder.join("(set)");
     Config::parse_partial(&text, &path).map_err(|cause| {
         // The lines are those of a text that the user has never seen.
@@ -62,9 +62,46 @@ fn yaml(text: &str) -> Result<Value, String> {
     let options = serde_saphyr::options! {
         strict_booleans: true,
         non_finite_float_policy: NonFiniteFloatPolicy::AsString,
+        leading_zero_numbers_as_strings: true,
         with_snippet: false,
     };
     serde_saphyr::from_str_with_options(text, options).map_err(|cause| cause.to_string())
+}
+
+/// YAML in which a word has no quotes, since with them `no` or `.inf` could only be a name. `indent`
+/// starts each key's line, and is empty within a list.
+fn write(value: &Value, indent: &str) -> String {
+    let join = |parts: Vec<String>| parts.join(", ");
+    match value {
+        Value::Object(map) if !indent.is_empty() && !map.is_empty() => {
+            let deeper = format!("{indent}  ");
+            let line = |(key, value): (&String, &Value)| {
+                let value = write(value, &deeper);
+                format!(
+                    "{indent}{}:{}{value}",
+                    word(key),
+                    if value.starts_with('\n') { "" } else { " " }
+                )
+            };
+            map.iter().map(line).collect()
+        }
+        Value::Object(map) => {
+            let pair = |(key, value): (&String, _)| format!("{}: {}", word(key), write(value, ""));
+            format!("{{{}}}", join(map.iter().map(pair).collect()))
+        }
+        Value::Array(items) => {
+            format!("[{}]", join(items.iter().map(|it| write(it, "")).collect()))
+        }
+        Value::String(text) => word(text),
+        other => other.to_string(),
+    }
+}
+
+fn word(text: &str) -> String {
+    let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || "_./-".contains(c))
+        && text.ends_with(|c: char| c.is_ascii_alphanumeric())
+        && !text.eq_ignore_ascii_case("null");
+    if is_plain { text.into() } else { Value::from(text).to_string() }
 }
 
 impl FromStr for Setting {

@@ -11,7 +11,7 @@ use safety_wire::{Bool, Command, Header, Image, Message, Odometry, Text, Transfo
 
 use crate::base::Base;
 use crate::driver::Driver;
-use crate::fault::{self, FaultKind, Tamperer};
+use crate::fault::{self, FaultKind, Format, Tamperer};
 use crate::oracle::Oracle;
 use crate::scenario::{COMMAND, ESTOP, Moment, ODOMETRY, Scenario, Story};
 use crate::scene::Scene;
@@ -114,7 +114,7 @@ impl Simulator {
             let topics = [&camera.left].into_iter().chain(&camera.right);
             for (topic, side) in topics.zip(["left", "right"]) {
                 let eye = Eye::new(format!("{name}_{side}"), side == "right", &real(name), robot);
-                let device = sensor(name, fault::Device::Camera, Box::new(eye));
+                let device = sensor(name, fault::Device::Camera(Format::default()), Box::new(eye));
                 add(name, output(topic, Image::TYPE), device, camera.rate, CAMERA_LATENCY);
             }
         }

@@ -32,7 +32,12 @@ pub(super) fn begin(run: &Path, replay: &Replay, bags: &[PathBuf]) -> Result<Vec
     let common = hash((format!("{replay:?}"), env::current_exe().and_then(fs::read).ok()));
     let entry = |path: &PathBuf| {
         let real = path.canonicalize().unwrap_or_else(|_| path.clone());
-        let inside = fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
+        // A recorded configuration's rule files lie beside the bag's own.
+        let is_folder = real.is_dir();
+        let folder = if is_folder { Some(&*real) } else { real.parent() };
+        let inside = folder.and_then(|it| fs::read_dir(it).ok()).into_iter().flatten().flatten();
+        let is_rules = |file: &PathBuf| file.extension().is_some_and(|end| end == "visal");
+        let inside = inside.map(|entry| entry.path()).filter(|file| is_folder || is_rules(file));
         let files: BTreeSet<_> = (inside.chain([path.clone()]))
             .filter_map(|file| Some((file.metadata().ok().filter(fs::Metadata::is_file)?, file)))
             .map(|(facts, file)| (file, facts.len(), facts.modified().ok()))

@@ -8,11 +8,11 @@ use glam::{DVec2, DVec3, Vec3};
 use image::ExtendedColorType;
 use image::codecs::jpeg::JpegEncoder;
 use safety_base::{Level, Stamp, Twist};
-use safety_sim::fault::{Channel, Device, luma};
+use safety_sim::fault::{Channel, Device};
 use safety_suite::config::LidarKind;
 use safety_suite::{Config, Published, round};
 use safety_vision::{Gray, Shrinker};
-use safety_wire::{Admission, Beam, Image, Markers, Message, SuiteState, Sweep};
+use safety_wire::{Admission, Beam, Markers, SuiteState, Sweep};
 use serde::Serialize;
 
 use super::series::short;
@@ -139,19 +139,19 @@ impl Stage {
             footprint: self.footprint.clone(),
             drawings,
             zone,
-            reach: round((1.25 * reach).clamp(1.5, 300.0)),
+            reach: round((1.25 * reach).clamp(1.0, 300.0)),
             returns: Default::default(),
             frames: Vec::new(),
             bare: self.spent > BUDGET,
         };
         if !scene.bare {
             scene.returns = self.returns(scene.reach);
-            let eyes = self.sensors.iter().filter(|(channel, ..)| channel.device == Device::Camera);
-            scene.frames.extend(eyes.map(|(channel, time, bytes)| Frame {
-                topic: channel.topic.clone(),
-                age: time.map(|time| round(now - time)),
-                jpeg: thumbnail(bytes),
-            }));
+            for (Channel { topic, device, .. }, time, bytes) in &self.sensors {
+                let Device::Camera(format) = device else { continue };
+                let jpeg = format.luma(bytes).and_then(|(_, gray)| thumbnail(&gray));
+                let age = time.map(|time| round(now - time));
+                scene.frames.push(Frame { topic: topic.clone(), age, jpeg });
+            }
             let frames = scene.frames.iter().filter_map(|frame| frame.jpeg.as_ref());
             self.spent += frames.map(String::len).sum::<usize>();
             self.spent +=
@@ -197,9 +197,9 @@ fn each_return(kind: LidarKind, bytes: &[u8], mut visit: impl FnMut(Vec3)) {
 }
 
 /// A small JPEG of what the rules see, in Base64.
-fn thumbnail(bytes: &[u8]) -> Option<String> {
+fn thumbnail(gray: &Gray) -> Option<String> {
     let mut small = Gray::default();
-    Shrinker::default().shrink(&luma(&Image::decode(bytes).ok()?)?, FRAME_SIZE, &mut small);
+    Shrinker::default().shrink(gray, FRAME_SIZE, &mut small);
     let ((width, height), mut jpeg) = (small.size(), Vec::new());
     JpegEncoder::new_with_quality(&mut jpeg, FRAME_QUALITY)
         .encode(small.pixels(), width as u32, height as u32, ExtendedColorType::L8)

@@ -2,6 +2,9 @@
 
 mod configured;
 mod inferred;
+mod injected;
 mod nav2;
 mod protected;
+mod recorded;
 mod recording;
+mod scored;

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use safety_bag::{Bag, BagWriter};
 use safety_base::{Stamp, Twist};
-use safety_evaluate::Outcome;
+use safety_evaluate::{Outcome, Replay, Setup};
 use safety_suite::{Config, Stop};
 use safety_wire::{Command, Header, Image, Message, Odometry, Pose, Scan, Transform, Transforms};
 
@@ -154,6 +154,16 @@ impl Recording {
     pub fn replay(self, config: Option<&str>) -> Outcome {
         let config = config.map(|text| Config::parse(text, Path::new("robot.yaml")).unwrap());
         self.open(|bag, path| safety_evaluate::replay(bag, path, config.as_ref()))
+    }
+
+    /// Replays it as `replay` says, but with this configuration.
+    pub fn replay_with(self, config: &str, replay: Replay) -> Outcome {
+        self.open(|_, path| {
+            let file = path.join("robot.yaml");
+            std::fs::write(&file, config).unwrap();
+            let setup = Setup::new(Some(&file), Vec::new()).unwrap();
+            Replay { setup, ..replay }.evaluate(path, None, &|_| {}).unwrap().outcome
+        })
     }
 }
 

@@ -12,7 +12,7 @@ use safety_suite::config::{LidarKind, suggest};
 use safety_suite::{Config, absolute};
 use serde::Deserialize;
 
-pub use self::picture::luma;
+pub use self::picture::Format;
 pub use self::spec::{Injection, seconds};
 pub use self::tamper::Tamperer;
 use crate::scenario::{ODOMETRY, never};
@@ -172,7 +172,7 @@ pub enum Device {
     /// It measures distances.
     Lidar(LidarKind),
     /// One eye.
-    Camera,
+    Camera(Format),
     /// It measures the robot's motion.
     Odometry,
 }
@@ -189,7 +189,7 @@ impl Channel {
         let lidars = lidars.map(|(name, it)| channel(name, &it.topic, Device::Lidar(it.kind)));
         let eyes = config.cameras.iter().flat_map(|(name, camera)| {
             let topics = [&camera.left].into_iter().chain(&camera.right);
-            topics.map(move |topic| channel(name, topic, Device::Camera))
+            topics.map(move |topic| channel(name, topic, Device::Camera(Format::of(camera))))
         });
         let odometry =
             config.odometry.iter().map(|it| channel(ODOMETRY, &it.topic, Device::Odometry));
@@ -205,7 +205,9 @@ impl Device {
             Self::Lidar(_) => {
                 &[Dead, Delayed, Frozen, Corrupt, Covered, Blind, BlindSector, Obstacle]
             }
-            Self::Camera => &[Dead, Delayed, Frozen, Corrupt, Covered, Blind, Blurred, Misexposed],
+            Self::Camera(_) => {
+                &[Dead, Delayed, Frozen, Corrupt, Covered, Blind, Blurred, Misexposed]
+            }
             Self::Odometry => &[Dead, Delayed, Frozen, Corrupt, Jump],
         }
     }

@@ -1,8 +1,10 @@
 //! What faults do to a camera's pictures.
 
 use fastrand::Rng;
-use safety_vision::{Gray, Picture};
-use safety_wire::{Image, Message};
+use safety_monitors::read_picture;
+use safety_suite::config::Camera;
+use safety_vision::{Decoder, Gray};
+use safety_wire::{CompressedImage, Header, Image, Message};
 
 use super::{Fault, FaultKind};
 use crate::sensors::noise;
@@ -14,18 +16,40 @@ const GAIN: f64 = 8.0;
 /// The usual radius of a blur, as a share of the picture's width.
 const BLUR: f64 = 0.02;
 
-/// A picture's brightness, if it can be read.
-pub fn luma(image: &Image<'_>) -> Option<Gray> {
-    let &Image { height, width, encoding, big_endian, step, data, .. } = image;
-    let mut gray = Gray::default();
-    gray.set_luma(Picture::new(width, height, step, encoding, big_endian, data).ok()?);
-    Some(gray)
+/// How a camera sends its pictures.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Format {
+    compressed: bool,
+    bits: Option<u32>,
+}
+
+impl Format {
+    /// That of a configured camera.
+    pub fn of(camera: &Camera) -> Self {
+        Self { compressed: camera.is_compressed(), bits: camera.bits }
+    }
+
+    /// A message's header and the brightness of its picture, if it can be read.
+    pub fn luma(self, bytes: &[u8]) -> Option<(Header<'_>, Gray)> {
+        let (mut decoder, mut gray) = (Decoder::default(), Gray::default());
+        let (header, picture) = read_picture(bytes, self.compressed, &mut decoder).ok()?;
+        gray.set_luma(picture.with_bits(self.bits.unwrap_or(16)));
+        Some((header, gray))
+    }
+
+    fn message(self, header: Header<'_>, [width, height]: [u32; 2], data: &[u8]) -> Vec<u8> {
+        if self.compressed {
+            let file = [format!("P5 {width} {height} 255\n").as_bytes(), data].concat();
+            return CompressedImage { header, format: "pgm", data: &file }.to_bytes();
+        }
+        let (encoding, big_endian) = ("mono8", false);
+        Image { header, height, width, encoding, big_endian, step: width, data }.to_bytes()
+    }
 }
 
 /// The message as the fault leaves it, in grey.
-pub(super) fn spoil(fault: &Fault, bytes: &[u8], rng: &mut Rng) -> Option<Vec<u8>> {
-    let image = Image::decode(bytes).ok()?;
-    let gray = luma(&image)?;
+pub(super) fn spoil(fault: &Fault, format: Format, bytes: &[u8], rng: &mut Rng) -> Option<Vec<u8>> {
+    let (header, gray) = format.luma(bytes)?;
     let (pixels, (width, height)) = (gray.pixels(), gray.size());
     let mut flat = |grey: fn(f64) -> f64| -> Vec<u8> {
         let downs = (0..pixels.len()).map(|index| (index / width) as f64 / height as f64);
@@ -43,8 +67,7 @@ pub(super) fn spoil(fault: &Fault, bytes: &[u8], rng: &mut Rng) -> Option<Vec<u8
             smear(&smear(pixels, width, radius), height, radius)
         }
     };
-    let (width, height) = (width as u32, height as u32);
-    Some(Image { width, height, encoding: "mono8", step: width, data: &data, ..image }.to_bytes())
+    Some(format.message(header, [width as u32, height as u32], &data))
 }
 
 /// Averages along the rows and transposes, so that twice gives a box blur.

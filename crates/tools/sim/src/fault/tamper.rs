@@ -84,7 +84,9 @@ impl Tamperer {
                     Some(None)
                 }
                 (_, Device::Lidar(kind)) => self.setting.spoil(fault, kind, bytes, mount).map(Some),
-                (_, Device::Camera) => picture::spoil(fault, bytes, &mut self.rng).map(Some),
+                (_, Device::Camera(format)) => {
+                    picture::spoil(fault, format, bytes, &mut self.rng).map(Some)
+                }
                 (_, Device::Odometry) => {
                     displace(bytes, fault.amount.unwrap_or(1.0)).map(|()| None)
                 }

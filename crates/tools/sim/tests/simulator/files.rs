@@ -100,6 +100,14 @@ fn a_drivers_mistake_is_named() {
 }
 
 #[test]
+fn a_post_that_is_put_into_a_cloud_stops_the_robot() {
+    let text = "duration: 9\ndriver: [{forward: 0.3}]\n\
+                faults: [{source: spinner, kind: obstacle, from: 4, until: 5, amount: 0.1}]\n\
+                expect: {stops: [{kind: obstacle, source: spinner, start: {min: 4, max: 4.5}}]}";
+    assert_eq!(run(Some("field"), text).failures, [""; 0]);
+}
+
+#[test]
 fn a_section_may_be_commented_out() {
     let text = "duration: 1\ndriver: []\nbase:\nworld:\nfaults:\n# - {source: front}\nexpect:";
     assert!(parse(None, text).unwrap().story.faults.is_empty());

@@ -11,10 +11,7 @@ const look = (from, to) => {
 
 function answer() {
   const later = run.stops.filter((stop) => stop.kind !== "startup");
-  const start = ofKind(run.stops, "startup")[0];
-  if (start && start.end_s - start.start_s >= run.duration_s - 0.01) {
-    return banner("bad", `The suite never let the robot start: ${start.cause}`);
-  }
+  if (neverStarts(run)) return banner("bad", `The suite never let the robot start: ${run.stops[0]?.cause ?? ""}`);
   const groups = grouped(later, (stop) => (stop.kind === "obstacle" ? `an obstacle (${stop.source})` : nameOf(stop)));
   const causes = groups.map(([cause, own]) => `${own.length} for ${cause}`);
   const why = causes.slice(0, 4).join(", ") + (causes.length > 4 ? ", and others" : "");
@@ -140,10 +137,7 @@ main.append(make(
   data.failures.map((text) => banner("bad", `Failed: ${text}`)),
   run.damage.length > 0 && banner("bad", ["The bag is incomplete.", list(run.damage)]),
   run.warnings.length > 0 && banner("warn", list(run.warnings)),
-  run.assumptions.length > 0 && banner("warn", fold(
-    "No configuration was given, so the robot's size and brakes are assumed. Few stops say little about your robot.",
-    list(run.assumptions),
-  )),
+  run.assumptions.length > 0 && banner("warn", fold(`There is no configuration: ${ASSUMED}`, list(run.assumptions))),
   !run.error && [
     totals(),
     timeline(),

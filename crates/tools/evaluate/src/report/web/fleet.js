@@ -2,18 +2,25 @@
 
 const links = new Map(run.bags.map(({ bag }, index) => [bag, data.links[index] ?? []]));
 const evaluated = run.bags.filter((bag) => !bag.error);
+// The folder that all the bags are in is named once.
+const folder = run.bags.reduce((shared, { bag }) => {
+  while (!bag.startsWith(shared)) shared = shared.replace(/[^/]*\/$/, "");
+  return shared;
+}, run.bags[0]?.bag.replace(/[^/]*\/*$/, "") ?? "");
 
 // A bag's name, which leads to its page and to the stop at `time`.
 function link(bag, time, parts = links.get(bag)) {
   const href = parts.map(encodeURIComponent).join("/") + (time == null ? "" : `#${time}`);
-  return parts.length ? Object.assign(make("a", bag), { href }) : bag;
+  const name = bag.slice(folder.length) || bag;
+  return parts.length ? Object.assign(make("a", name), { href }) : name;
 }
 
 function bags() {
-  const trouble = (bag) => (bag.error ? 2 : Number(bag.score?.passed === false));
+  const trouble = (bag) => (bag.error ? -1 : Number(bag.score?.passed === false));
   const ordered = run.bags.map((bag, index) => ({ ...bag, index })).sort((a, b) => trouble(b) - trouble(a));
-  const remark = ({ error, complete, score, warnings }) => [
+  const remark = ({ error, complete, score, warnings, ...times }) => [
     error && [toned("bad", "span.badge", "not evaluated"), " ", error],
+    !error && neverStarts(times) && [toned("bad", "span.badge", "never starts"), " "],
     !error && !complete && [toned("warn", "span.badge", "incomplete"), " "],
     ["missed", "late", "false"].map((word) => score?.[word] > 0 && [toned(word, "span.badge", `${score[word]} ${word}`), " "]),
     !error && warnings.length > 0 && make("span.hint", plural(warnings.length, "warning")),
@@ -64,13 +71,17 @@ function injected(faults) {
 }
 
 const failed = run.bags.length - evaluated.length;
+const stuck = evaluated.filter(neverStarts).length;
+const assumed = evaluated.filter((bag) => bag.assumptions.length > 0).length;
 const later = run.stops.filter((stop) => stop.kind !== "startup");
 document.title = `${plural(run.bags.length, "bag")} – safety`;
 main.append(make(
   "div",
-  make("h1", plural(run.bags.length, "bag")),
+  make("h1", plural(run.bags.length, "bag"), folder && ` in ${folder}`),
   evaluated.length > 0 && make("p.answer", `${plural(later.length, "stop")} after the starts, in ${plural(evaluated.length, "bag")}.`),
-  failed > 0 && banner("bad", `${plural(failed, "bag")} could not be evaluated, and the totals leave that out.`),
+  failed > 0 && banner("bad", `${plural(failed, "bag")} could not be evaluated. The totals are of the others.`),
+  stuck > 0 && banner("bad", `In ${plural(stuck, "bag")} the suite never let the robot start.`),
+  assumed > 0 && banner("warn", `There is no configuration for ${plural(assumed, "bag")}: ${ASSUMED}`),
   run.score && verdict(run.score),
   totals(),
   bags(),

@@ -47,6 +47,11 @@ function grouped(items, nameOf) {
   return [...groups].sort((a, b) => b[1].length - a[1].length);
 }
 
+// Whether the suite held the robot for the whole of a run, which has no other stops for that reason.
+function neverStarts({ stops, duration_s }) {
+  return stoppedFor(ofKind(stops, "startup")) >= duration_s - 0.01;
+}
+
 function section(id, title, ...content) {
   return Object.assign(make("section", make("h2", title), content), { id });
 }
@@ -77,6 +82,8 @@ function table(headings, items, cells, choose) {
   grow(ROWS);
   return Object.assign(make("div.scroll", make("table", head, body), more), { grow, rows: body.rows });
 }
+
+const ASSUMED = "the robot's size and brakes are assumed, so few stops say little about your robot.";
 
 function totals() {
   const count = (kind) => ofKind(run.stops, kind).length;

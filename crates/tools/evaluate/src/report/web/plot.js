@@ -38,7 +38,8 @@ function ticks([from, to], count) {
 
 // A canvas's pen, in the page's pixels.
 function penOf(canvas) {
-  [canvas.width, canvas.height] = [canvas.clientWidth, canvas.clientHeight].map((it) => it * devicePixelRatio);
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((it) => it * devicePixelRatio);
+  Object.assign(canvas, { width, height });
   const pen = canvas.getContext("2d");
   pen.scale(devicePixelRatio, devicePixelRatio);
   return Object.assign(pen, { font: "11px system-ui, sans-serif", textBaseline: "middle" });

@@ -38,7 +38,7 @@ function drawTop(canvas, { footprint, drawings, zone, reach, returns }) {
   trace(edges(drawings.zones));
   stroke("allowed", 1);
   trace([outline]);
-  fill("run", 0.9);
+  fill("run", 1);
   stroke("ok", 1.5);
   const nose = Math.min(0.5 * Math.max(...outline.map(([x]) => x)), 9 / scale);
   trace([[[nose, 0], [-nose / 2, nose / 1.5], [-nose / 2, -nose / 1.5]]]);
@@ -86,7 +86,7 @@ function showScene(holder, stop, scene) {
       scene.zone && ` The command needs ${figure(scene.zone.metres)} m of free path.`),
     make("div.views",
       make("figure.top", canvas, make("figcaption", keys.map((it) => [it, " "]), `Forward is up, and a square is ${grid} m.`)),
-      make("div.frames", scene.frames.map(frame))),
+      scene.frames.length > 0 && make("div.frames", scene.frames.map(frame))),
     scene.bare && make("p.hint", "The page has no room for more frames and returns; replay this part with --from and --to."),
     others.length > 0 && fold(`${plural(others.length, "other check")} not ok then`, list(others)),
   ));
