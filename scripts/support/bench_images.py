@@ -1,6 +1,7 @@
 """Times the image rules beside OpenCV. Fails if values disagree or a required speed is missed."""
 
 import argparse
+import itertools
 import math
 import os
 import statistics
@@ -8,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
@@ -20,7 +21,9 @@ from opencv_rules import Frame, OpenCvRules
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
 # Each size, and how many times as fast as OpenCV the rules must be there.
-REQUIRED = {(752, 480): 1.0, (640, 480): 2.0, (1280, 720): 2.0, (1920, 1080): 2.0}
+REQUIRED = {(752, 480): 3.0, (640, 480): 5.0, (1280, 720): 5.0, (1920, 1080): 5.0}
+# The most that a rule file may add to its kernels, and the most milliseconds for a pair up to 720p.
+OVERHEAD, PAIR = 0.03, 1.0
 FRAMES = 8
 TOLERANCE = 1e-3
 
@@ -43,13 +46,18 @@ class Ours:
         encoding = "mono8" if frame.ndim == 2 else "rgb8"
         request = (rules, file, encoding, frame.shape[1], frame.shape[0], frame.strides[0])
         print(*request, sep="\t", file=self.process.stdin, flush=True)
-        results = []
-        while fields := self.process.stdout.readline().split():
-            pairs = (field.split("=") for field in fields[1:])
-            results.append((float(fields[0]), {name: float(value) for name, value in pairs}))
-        if not results:
-            sys.exit("the Rust half of the benchmark gave no answer")
-        return results
+        return answer(self.process.stdout)
+
+
+def answer(lines: Iterable[str]) -> Pass:
+    """Reads up to an empty line."""
+    results = []
+    for fields in itertools.takewhile(bool, map(str.split, lines)):
+        pairs = (field.split("=") for field in fields[1:])
+        results.append((float(fields[0]), {name: float(value) for name, value in pairs}))
+    if not results:
+        sys.exit("a Rust half of the benchmark gave no answer")
+    return results
 
 
 def opencv_pass(rules: OpenCvRules, frames: list[Frame]) -> Pass:
@@ -99,34 +107,46 @@ def difference(ours: Pass, theirs: Pass) -> float:
     return max((math.inf if math.isnan(error) else error for error in errors), default=0.0)
 
 
-def compare(ours: Ours, rules: Path, frames: list[Frame], folder: Path, rounds: int) -> bool:
+def compare(
+    ours: Ours, rules: Path, frames: list[Frame], folder: Path, options: argparse.Namespace
+) -> bool:
     """Prints one row of the table, and says whether it meets the requirements."""
     height, width = frames[0].shape
-    colour = np.stack([frames] * 3, axis=-1)
-    np.stack(frames).tofile(folder / "mono")
-    colour.tofile(folder / "rgb")
+    # Every feature of these pairs can be followed, which is the most work.
+    pairs = np.stack([eye for left in frames for eye in (left, np.roll(left, -width // 50, 1))])
+    colour = np.stack([pairs] * 3, axis=-1)
+    for name, data in (("mono", np.stack(frames)), ("pairs", pairs), ("rgb", colour)):
+        data.tofile(folder / name)
     peers = [OpenCvRules(width, height, with_stats) for with_stats in (False, True)]
     sides: list[Callable[[], Pass]] = [
         partial(ours.run, rules, folder / "mono", frames[0]),
-        partial(ours.run, "default", folder / "mono", frames[0]),
+        partial(ours.run, "kernels", folder / "mono", frames[0]),
+        partial(ours.run, "default", folder / "pairs", frames[0]),
         partial(ours.run, "default", folder / "rgb", colour[0]),
         *(partial(opencv_pass, peer, frames) for peer in peers),
     ]
-    (five, values), (mono, _), (rgb, _), *opencv = take_turns(sides, rounds)
+    turns = take_turns(sides, max(options.rounds, 1))
+    (five, values), (direct, same), (mono, _), (rgb, _), *opencv = turns
     peer = min(milliseconds for milliseconds, _ in opencv)
-    error = max(difference(values, theirs) for _, theirs in opencv)
+    others = [same, *(theirs for _, theirs in opencv)]
+    if options.reference:
+        command = [options.reference, folder / "mono", str(width), str(height)]
+        others.append(answer(subprocess.check_output(command, text=True).splitlines()))
+    error, overhead = max(difference(values, theirs) for theirs in others), five / direct - 1
     print(
         f"| {width}x{height} | {peer:.2f} | {five:.2f} | {peer / five:.1f}x | {error:.0e} "
-        f"| {mono:.2f} | {rgb:.2f} |",
+        f"| {overhead:+.1%} | {mono:.2f} | {rgb:.2f} |",
         flush=True,
     )
-    return error <= TOLERANCE and peer / five > REQUIRED[width, height]
+    is_fast = peer / five > REQUIRED[width, height] and overhead <= OVERHEAD
+    return error <= TOLERANCE and is_fast and (height > 720 or max(mono, rgb) <= PAIR)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/bench-images", description=__doc__)
     parser.add_argument("--generated", action="store_true", help="ignore ../shared")
     parser.add_argument("--rounds", type=int, default=15, help="turns that each side gets")
+    parser.add_argument("--reference", type=Path, help="a program whose values must agree too")
     options = parser.parse_args()
 
     rules, pictures = SHARED / "papers/visal-fig2.visal", SHARED / "data/frames"
@@ -137,14 +157,14 @@ def main() -> int:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     source = "recorded" if shared else "generated"
     print(f"{rules.name} on {source} pictures; OpenCV {cv2.__version__}, IPP {cv2.ipp.useIPP()}")
-    print("| Size | OpenCV, ms | Ours, ms | Speed | Difference | Default mono8 | Default rgb8 |")
-    print("|---" * 7 + "|")
+    print("| Size | OpenCV | Ours | Speed | Difference | Over kernels | Pair mono8 | Pair rgb8 |")
+    print("|---" * 8 + "|")
 
     ours, met = Ours(), True
     with ours.process, tempfile.TemporaryDirectory() as folder:
         for size in REQUIRED:
             frames = recorded(pictures, size) if shared else generated(size)
-            met &= compare(ours, rules, frames, Path(folder), max(options.rounds, 1))
+            met &= compare(ours, rules, frames, Path(folder), options)
     if not met:
         print("The values disagree, or a required speed was missed.", file=sys.stderr)
     return 0 if met else 1

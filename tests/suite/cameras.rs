@@ -1,8 +1,8 @@
 //! Pictures, and configured reactions.
 
-use safety_base::Twist;
-use safety_suite::Config;
-use safety_wire::{Image, Message, Mode};
+use safety_base::{Level, Now, Stamp, Twist};
+use safety_suite::{Config, Start, wire};
+use safety_wire::{Image, Message, Mode, Protected, Report};
 
 use crate::rig::*;
 
@@ -15,7 +15,8 @@ fn film(rig: &mut Rig, topic: &'static str, encoding: &'static str, contrast: u8
     let blocks: Vec<u8> = (0..SIZE.0 * SIZE.1).map(|_| random.u8(..=contrast)).collect();
     rig.feed(topic, 0.1, move |stamp| {
         let pixel = |at: usize| {
-            blocks[at / SIZE.0 / 6 * SIZE.0 + at % SIZE.0 / 6] + contrast / 4 + random.u8(..=noise)
+            let x = at % SIZE.0 + if topic == "/right" { 3 } else { 0 };
+            blocks[at / SIZE.0 / 6 * SIZE.0 + x / 6] + contrast / 4 + random.u8(..=noise)
         };
         let data: Vec<u8> = (0..blocks.len()).map(pixel).collect();
         let (width, height) = (SIZE.0 as u32, SIZE.1 as u32);
@@ -108,4 +109,33 @@ fn a_rule_file_beside_the_configuration_reads_both_eyes() {
     film(&mut rig, "/right", "mono8", 0, 2);
     rig.run(0.2);
     rig.assert_cause(Mode::Stop, "stereo.even", "");
+}
+
+#[test]
+fn a_deadline_counts_the_time_until_the_driver_next_reads_its_clock() {
+    let folder = tempfile::tempdir().unwrap();
+    let rules = "input Camera c; rule r { yield ok; } output o = r @ <10ms;";
+    std::fs::write(folder.path().join("own.visal"), rules).unwrap();
+    let text = text(&[], "cameras: {eye: {left: /eye, rate: 10, rules: own.visal}}");
+    let config = Config::parse(&text, &folder.path().join("robot.yaml")).unwrap();
+    let mut monitor = wire(&config, &Start::default()).remove(0).core;
+    for (frame, (took, level)) in (1..).zip([(0.002, Level::Ok), (0.02, Level::Warn)]) {
+        let (stamp, mut out) = (Stamp(0) + 0.1 * f64::from(frame), Vec::new());
+        let image = Image {
+            header: header(stamp),
+            height: 1,
+            width: 1,
+            encoding: "mono8",
+            big_endian: false,
+            step: 1,
+            data: &[0],
+        };
+        monitor.handle_message(0, &image.to_bytes(), Now::at(stamp), &mut out).unwrap();
+        monitor.handle_tick(Now::at(stamp + took), &mut out);
+        let (Protected(data), mut report) =
+            (Protected::decode(&out[0].1).unwrap(), Report::default());
+        report.read(&data[safety_e2e::HEADER..]).unwrap();
+        let check = report.checks.iter().find(|check| check.name == "deadline").unwrap();
+        assert_eq!((check.level, check.value), (level, 1e3 * took));
+    }
 }

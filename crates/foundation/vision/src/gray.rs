@@ -2,6 +2,11 @@
 
 use fearless_simd::{dispatch, prelude::*};
 
+use crate::Picture;
+
+/// A row with less difference than this between its tones may be the same by chance.
+const PLAIN: u8 = 24;
+
 /// An 8-bit image with no padding between its rows.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Gray {
@@ -11,6 +16,17 @@ pub struct Gray {
 }
 
 impl Gray {
+    /// The image with this tone at each column and row.
+    pub fn from_fn(width: usize, height: usize, mut tone: impl FnMut(usize, usize) -> u8) -> Self {
+        let pixels = (0..width * height).map(|at| tone(at % width, at / width)).collect();
+        Self { width, height, pixels }
+    }
+
+    /// The same as a camera's `mono8` picture.
+    pub fn picture(&self) -> Picture<'_> {
+        Picture::mono(self.size(), &self.pixels)
+    }
+
     /// Width and height in pixels.
     pub fn size(&self) -> (usize, usize) {
         (self.width, self.height)
@@ -28,6 +44,20 @@ impl Gray {
         }
         let count = dispatch!(crate::level(), simd => differing(simd, &self.pixels, &other.pixels));
         count as f64 / self.pixels.len() as f64
+    }
+
+    /// The share of rows that show something and yet are exactly `other`'s; 0 if the sizes differ.
+    pub fn stale_rows(&self, other: &Self) -> f64 {
+        if self.size() != other.size() {
+            return 0.0;
+        }
+        let shows = |row: &[u8]| {
+            let range = |(least, most): (u8, u8), &tone: &u8| (least.min(tone), most.max(tone));
+            let (least, most) = row.iter().fold((u8::MAX, 0), range);
+            most - least >= PLAIN
+        };
+        let stale = self.rows().zip(other.rows()).filter(|(a, b)| a == b && shows(a));
+        stale.count() as f64 / self.height as f64
     }
 
     pub(crate) fn rows(&self) -> impl Iterator<Item = &[u8]> {

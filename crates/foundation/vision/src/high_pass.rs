@@ -2,13 +2,16 @@
 //!
 //! Both are sums over the spectrum, so there is no inverse transform. The image is real, so two
 //! columns share one complex transform, and only half of the rows of the spectrum are needed.
+//! Of those only the lowest are transformed, and `lags` sums the rest.
 
 use std::fmt;
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::{dispatch, f32x16, prelude::*};
 
 use crate::Gray;
 use crate::fft::{Fft, Lanes};
+use crate::lags::{self, Row, Series, WIDTH};
+use crate::track;
 
 /// The floats in the widest vector of any instruction set.
 const MAX_LANES: usize = 16;
@@ -18,7 +21,7 @@ const MAX_LANES: usize = 16;
 pub struct Energy {
     /// Of |F|², with the constant term.
     pub before: f64,
-    /// Of |H F|², where H = 1 / (1 + (cutoff / D)⁴) and D is in cycles per pixel.
+    /// Of |H F|², where H = 1 / (1 + (cutoff / D)⁴) and D is in cycles per pixel, to 0.05%.
     pub after: f64,
 }
 
@@ -38,13 +41,13 @@ impl HighPass {
         if image.pixels().is_empty() {
             return Energy::default();
         }
-        self.0.take_if(|plan| plan.size != image.size());
-        let plan = self.0.get_or_insert_with(|| Plan::new(image.size()));
+        self.0.take_if(|plan| (plan.size, plan.cutoff) != (image.size(), cutoff));
+        let plan = self.0.get_or_insert_with(|| Plan::new(image.size(), cutoff));
         dispatch!(crate::level(), simd => {
-            plan.transform_columns(simd, image);
+            let upper = plan.transform_columns(simd, image);
             // By Parseval's theorem.
             let before = squares(image.pixels()) as f64 * image.pixels().len() as f64;
-            Energy { before, after: plan.filter_rows(simd, cutoff) }
+            Energy { before, after: upper + plan.filter_rows(simd) }
         })
     }
 }
@@ -65,79 +68,96 @@ fn squares(pixels: &[u8]) -> u64 {
 
 struct Plan {
     size: (usize, usize),
+    cutoff: f32,
     columns: Fft,
     rows: Fft,
     /// The squared frequency at each place of a transformed row.
     across: Vec<f32>,
-    /// A strip of columns, two to a lane.
-    strip: Vec<f32>,
-    /// The transformed columns as bands of rows, one row to a lane.
+    /// How many rows of the spectrum are transformed.
+    lower: usize,
+    /// The other rows' places in a transformed column, mirror images included.
+    upper: Vec<(usize, Series)>,
+    /// Two blocks, each of `WIDTH` columns of the left half paired with as many of the right. A
+    /// block is cut into strips of one vector's width.
+    blocks: [Vec<f32>; 2],
+    /// The lower rows of the transformed columns, as bands with one row to a lane.
     bands: Vec<f32>,
 }
 
 impl Plan {
-    fn new((width, height): (usize, usize)) -> Self {
-        let rows = Fft::new(width);
+    fn new((width, height): (usize, usize), cutoff: f32) -> Self {
+        let (rows, columns) = (Fft::new(width), Fft::new(height));
         let mut across = vec![0.0; width];
         for (index, &place) in rows.places.iter().enumerate() {
             across[place] = (index.min(width - index) as f32 / width as f32).powi(2);
         }
-        let band_rows = (height / 2 + 1).next_multiple_of(MAX_LANES);
+        // Lags need every column to have a partner.
+        let series =
+            if width.is_multiple_of(2) { lags::fit(height, cutoff.into()) } else { Vec::new() };
+        let band_rows = (height / 2 + 1 - series.len()).next_multiple_of(MAX_LANES);
+        let lower = band_rows.min(height / 2 + 1);
+        let upper = (lower..=height - lower)
+            .map(|row| (columns.places[row], series[height / 2 - row.min(height - row)]));
+        let mut upper: Vec<_> = upper.collect();
+        upper.sort_by_key(|&(place, series)| (series.lags, place));
         Self {
             size: (width, height),
-            columns: Fft::new(height),
+            cutoff,
+            columns,
             rows,
             across,
-            strip: vec![0.0; 2 * MAX_LANES * height + MAX_LANES],
-            bands: vec![0.0; 2 * band_rows * width.next_multiple_of(2 * MAX_LANES) + MAX_LANES],
+            lower,
+            upper,
+            blocks: [(); 2].map(|()| vec![0.0; 2 * WIDTH * height + MAX_LANES]),
+            bands: vec![0.0; 2 * band_rows * (width + WIDTH) + MAX_LANES],
         }
     }
 
     /// The floats from one band to the next.
     fn band_len<S: Simd>(&self) -> usize {
-        self.size.0.next_multiple_of(Lanes::<S>::FLOATS) * Lanes::<S>::FLOATS
+        (self.size.0 + WIDTH) * Lanes::<S>::FLOATS
     }
 
-    /// Leaves twice the transform of each column in `bands`.
+    /// Leaves twice the transform of each column in `bands`, and returns the upper rows' energy.
     #[inline(always)]
-    fn transform_columns<S: Simd>(&mut self, simd: S, image: &Gray) {
+    fn transform_columns<S: Simd>(&mut self, simd: S, image: &Gray) -> f64 {
         let ((width, height), lanes, band_len) = (self.size, S::f32s::LEN, self.band_len::<S>());
-        let strip = &mut aligned(&mut self.strip)[..height * 2 * lanes];
-        let bands = aligned(&mut self.bands);
-        for x in (0..width).step_by(2 * lanes) {
-            load_strip(simd, image, x, strip);
-            self.columns.run(simd, strip);
-            let places = &self.columns.places;
-            for (first, band) in (0..=height / 2).step_by(lanes).zip(bands.chunks_mut(band_len)) {
-                let band = &mut band[x * 2 * lanes..][..4 * lanes * lanes];
-                let mut parts = [[S::f32s::splat(simd, 0.0); MAX_LANES]; 4];
-                for (lane, row) in (first..first + lanes).enumerate() {
-                    // Lanes past the middle repeat it, and are given no weight later.
-                    let row = row.min(height / 2);
-                    let z = Lanes::load(simd, strip, places[row]);
-                    let mirror =
-                        Lanes::load(simd, strip, places[if row == 0 { 0 } else { height - row }]);
-                    parts[0][lane] = z.re + mirror.re;
-                    parts[1][lane] = z.im - mirror.im;
-                    parts[2][lane] = z.im + mirror.im;
-                    parts[3][lane] = mirror.re - z.re;
-                }
-                for (index, part) in parts.iter().enumerate() {
-                    let start = (index / 2 * 2 * lanes + index % 2) * lanes;
-                    for (column, vector) in transposed::<S>(part)[..lanes].iter().enumerate() {
-                        vector.store_slice(&mut band[start + column * 2 * lanes..][..lanes]);
-                    }
+        let (half, strip_len, mut total) = (width.div_ceil(2), height * 2 * lanes, 0.0);
+        let [mut block, mut before] =
+            self.blocks.each_mut().map(|block| &mut aligned(block)[..height * 2 * WIDTH]);
+        // The last columns' lags reach into one more block.
+        for x in (0..half + WIDTH).step_by(WIDTH) {
+            load_block(simd, image, [x, x + half], block);
+            for (x, strip) in (x..).step_by(lanes).zip(block.chunks_exact_mut(strip_len)) {
+                self.columns.run(simd, strip);
+                let bands = aligned(&mut self.bands).chunks_mut(band_len);
+                for (first, band) in (0..self.lower).step_by(lanes).zip(bands).filter(|_| x < half)
+                {
+                    unpack(simd, strip, &self.columns.places, first, [x, x + half], band);
                 }
             }
+            if let Some(x) = x.checked_sub(WIDTH) {
+                let mut sums = f32x16::splat(simd, 0.0);
+                for (place, series) in &self.upper {
+                    sums += series.energy(
+                        row(simd, before, strip_len, *place),
+                        row(simd, block, strip_len, *place),
+                    );
+                }
+                total +=
+                    sums.as_slice().iter().take(half - x).map(|&sum| f64::from(sum)).sum::<f64>();
+            }
+            (block, before) = (before, block);
         }
+        total * width as f64
     }
 
     #[inline(always)]
-    fn filter_rows<S: Simd>(&mut self, simd: S, cutoff: f32) -> f64 {
+    fn filter_rows<S: Simd>(&mut self, simd: S) -> f64 {
         let ((width, height), lanes, band_len) = (self.size, S::f32s::LEN, self.band_len::<S>());
-        let bands = aligned(&mut self.bands).chunks_mut(band_len);
+        let (bands, cutoff) = (aligned(&mut self.bands).chunks_mut(band_len), self.cutoff);
         let mut total = 0.0;
-        for (first, band) in (0..=height / 2).step_by(lanes).zip(bands) {
+        for (first, band) in (0..self.lower).step_by(lanes).zip(bands) {
             let band = &mut band[..width * 2 * lanes];
             self.rows.run(simd, band);
             let down =
@@ -164,19 +184,64 @@ fn aligned(buffer: &mut [f32]) -> &mut [f32] {
     &mut buffer[skip.min(MAX_LANES)..]
 }
 
-/// Fills `strip` with the columns from `x` on. Those past the right edge are never read back.
+/// Fills `block` with the columns from each of `starts` on, going round at the right edge.
 #[inline(always)]
-fn load_strip<S: Simd>(simd: S, image: &Gray, x: usize, strip: &mut [f32]) {
-    let mut padded = [0; 4 * MAX_LANES];
-    for y in 0..image.size().1 {
-        let mut pixels = &image.pixels()[y * image.size().0 + x..];
-        if pixels.len() < S::u8s::LEN {
-            padded[..pixels.len()].copy_from_slice(pixels);
-            pixels = &padded;
+fn load_block<S: Simd>(simd: S, image: &Gray, starts: [usize; 2], block: &mut [f32]) {
+    let ((width, height), lanes) = (image.size(), S::f32s::LEN);
+    for (part, start) in starts.into_iter().enumerate() {
+        let columns: [usize; WIDTH] = std::array::from_fn(|column| (start + column) % width);
+        let goes_round = columns[0] + WIDTH > width;
+        for (y, pixels) in image.rows().enumerate() {
+            let tones = match goes_round {
+                true => track::row(simd, &columns.map(|column| pixels[column]), 0),
+                false => track::row(simd, pixels, columns[0]),
+            };
+            for (strip, tones) in tones.as_slice().chunks_exact(lanes).enumerate() {
+                block[(2 * (strip * height + y) + part) * lanes..][..lanes].copy_from_slice(tones);
+            }
         }
-        let (re, im) = S::u8s::from_slice(simd, &pixels[..S::u8s::LEN]).widen().0.widen();
-        let (re, im): (S::i32s, S::i32s) = (re.bitcast(), im.bitcast());
-        Lanes::<S> { re: re.to_float(), im: im.to_float() }.store(strip, y);
+    }
+}
+
+/// One place of all of a block's strips.
+#[inline(always)]
+fn row<S: Simd>(simd: S, block: &[f32], strip_len: usize, place: usize) -> Row<S> {
+    let (lanes, mut re, mut im) = (S::f32s::LEN, [0.0; WIDTH], [0.0; WIDTH]);
+    for strip in 0..WIDTH / lanes {
+        let both = &block[strip * strip_len + 2 * place * lanes..][..2 * lanes];
+        re[strip * lanes..][..lanes].copy_from_slice(&both[..lanes]);
+        im[strip * lanes..][..lanes].copy_from_slice(&both[lanes..]);
+    }
+    [f32x16::from_slice(simd, &re), f32x16::from_slice(simd, &im)]
+}
+
+/// Separates a strip's paired columns in the rows from `first` on, and puts them at `starts` in `band`.
+#[inline(always)]
+fn unpack<S: Simd>(
+    simd: S,
+    strip: &[f32],
+    places: &[usize],
+    first: usize,
+    starts: [usize; 2],
+    band: &mut [f32],
+) {
+    let (height, lanes) = (places.len(), S::f32s::LEN);
+    let mut parts = [[S::f32s::splat(simd, 0.0); MAX_LANES]; 4];
+    for (lane, row) in (first..first + lanes).enumerate() {
+        // Lanes past the middle repeat it, and are given no weight later.
+        let row = row.min(height / 2);
+        let z = Lanes::load(simd, strip, places[row]);
+        let mirror = Lanes::load(simd, strip, places[if row == 0 { 0 } else { height - row }]);
+        parts[0][lane] = z.re + mirror.re;
+        parts[1][lane] = z.im - mirror.im;
+        parts[2][lane] = z.im + mirror.im;
+        parts[3][lane] = mirror.re - z.re;
+    }
+    for (index, part) in parts.iter().enumerate() {
+        let out = &mut band[starts[index / 2] * 2 * lanes..][..2 * lanes * lanes];
+        for (column, vector) in transposed::<S>(part)[..lanes].iter().enumerate() {
+            vector.store_slice(&mut out[(2 * column + index % 2) * lanes..][..lanes]);
+        }
     }
 }
 

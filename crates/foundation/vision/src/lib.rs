@@ -8,23 +8,33 @@
 //! is compiled for the instructions that it selects.
 
 mod components;
+mod decode;
 mod fft;
 mod gray;
 mod high_pass;
 mod histogram;
+mod lags;
+mod lens;
 mod luma;
+mod matcher;
+mod noise;
 mod patch;
 mod picture;
 mod shrink;
 #[cfg(test)]
 mod tests;
+mod track;
 
 pub use crate::components::{Blobs, Components, Threshold};
+pub use crate::decode::Decoder;
 pub use crate::gray::Gray;
 pub use crate::high_pass::{Energy, HighPass};
 pub use crate::histogram::histogram;
+pub use crate::lens::{Distortion, Lens};
+pub use crate::matcher::{Match, Matcher};
+pub use crate::noise::noise;
 pub use crate::patch::{Patch, Patches, Region};
-pub use crate::picture::{Picture, PictureError};
+pub use crate::picture::{Picture, PictureError, bit_depth};
 pub use crate::shrink::Shrinker;
 
 /// The best instructions that this processor has.

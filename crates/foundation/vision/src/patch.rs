@@ -1,10 +1,11 @@
-//! How bright a part of an image is, and whether it shows a scene.
+//! How bright a part of an image is, how sharp, and whether it shows a scene.
 //!
 //! A scene has about the same energy at every scale. Noise loses three quarters of its energy with
 //! each halving of the image, and smooth shading gains. So the energy at half size, less what the
 //! scales on either side explain as noise or shading, is the scene's.
 
 use std::f64::consts::FRAC_PI_2;
+use std::ops::Range;
 
 use fearless_simd::dispatch;
 
@@ -21,6 +22,8 @@ const SHADING_SHARE: f64 = 1.0 / 6.0;
 /// The most energy that is put down to shading, so that a regular pattern, such as crop rows or
 /// paving, counts as a scene even where its period suits the quarter size.
 const MAX_SHADING: f64 = 12.0;
+/// Second differences with less energy than this say nothing about blur.
+const BLANK: f64 = 0.1;
 
 /// A rectangle, as shares of the width and the height from the top left.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,14 +35,34 @@ pub struct Region {
     pub bottom: f64,
 }
 
+impl Region {
+    /// All of an image.
+    pub const WHOLE: Self = Self { left: 0.0, top: 0.0, right: 1.0, bottom: 1.0 };
+
+    /// Its columns and rows in an image of this size.
+    pub(crate) fn pixels(&self, (width, height): (usize, usize)) -> [Range<usize>; 2] {
+        let edge = |share: f64, len: usize| (share.clamp(0.0, 1.0) * len as f64).round() as usize;
+        [
+            edge(self.left, width)..edge(self.right, width),
+            edge(self.top, height)..edge(self.bottom, height),
+        ]
+    }
+}
+
 /// What a region looks like, in grey levels.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Patch {
     /// Its mean tone.
     pub mean: f64,
+    /// The standard deviation of its tones.
+    pub spread: f64,
     /// The amplitude of structure that is neither noise nor smooth shading. It is 0 in a region
     /// less than 12 pixels wide or high.
     pub detail: f64,
+    /// The energy of its second differences over that at half size, in the worst of four
+    /// directions. Whatever the contrast, it is 1/2 for a sharp edge and falls to 1/16 with blur.
+    /// It is 1 in a region that is blank or too small.
+    pub sharpness: f64,
 }
 
 /// Measures patches, keeping its buffers between them.
@@ -47,6 +70,17 @@ pub struct Patch {
 pub struct Patches {
     /// Sums over blocks of 1, 2x2 and 4x4 pixels, which lose nothing to rounding.
     scales: [Vec<i16>; 3],
+    inner: Vec<i16>,
+}
+
+/// Means over the pixels of one scale that have all their neighbours.
+struct Curvature {
+    /// The square of the five-point Laplacian, scaled so that white noise gives its variance.
+    energy: f64,
+    /// The same as the mean magnitude implies it for noise, to which a few edges add little.
+    noise: f64,
+    /// The squares of the second differences: across, down and along both diagonals.
+    directed: [f64; 4],
 }
 
 impl Patches {
@@ -57,36 +91,37 @@ impl Patches {
 
     #[inline(always)]
     fn measure_inline(&mut self, image: &Gray, region: Region) -> Patch {
-        let edge = |share: f64, len: usize| (share.clamp(0.0, 1.0) * len as f64).round() as usize;
-        let (width, height) = image.size();
-        let (left, top) = (edge(region.left, width), edge(region.top, height));
-        let width = edge(region.right, width).saturating_sub(left);
-        let height = edge(region.bottom, height).saturating_sub(top);
-
+        let [columns, rows] = region.pixels(image.size());
+        let (width, height) = (columns.len(), rows.len());
         let [full, half, quarter] = &mut self.scales;
-        full.resize(width * height, 0);
-        let mut sum = 0;
-        for (out, row) in full.chunks_exact_mut(width.max(1)).zip(image.rows().skip(top)) {
-            for (out, &pixel) in out.iter_mut().zip(&row[left..]) {
-                *out = pixel.into();
-                sum += u64::from(pixel);
-            }
+        full.clear();
+        for row in image.rows().skip(rows.start).take(height) {
+            full.extend(row[columns.start..][..width].iter().map(|&tone| i16::from(tone)));
         }
-        let mean = sum as f64 / full.len().max(1) as f64;
+        let (mut sum, mut squares) = (0, 0);
+        for &tone in full.iter() {
+            sum += u64::from(tone as u16);
+            squares += u64::from((tone as u16).wrapping_mul(tone as u16));
+        }
+        let [mean, square] = [sum, squares].map(|sum| sum as f64 / full.len().max(1) as f64);
+        let spread = (square - mean * mean).max(0.0).sqrt();
         if width.min(height) < 12 {
-            return Patch { mean, detail: 0.0 };
+            return Patch { mean, spread, detail: 0.0, sharpness: 1.0 };
         }
         halve(full, width, half);
         halve(half, width / 2, quarter);
-        let (_, noise) = energy(full, width);
-        let middle = energy(half, width / 2).0 / 16.0;
-        let coarse = energy(quarter, width / 4).0 / 256.0;
+        let fine = curvature(full, width, 1.0, &mut self.inner);
+        let middle = curvature(half, width / 2, 4.0, &mut self.inner);
+        let coarse = curvature(quarter, width / 4, 16.0, &mut self.inner).energy;
 
         let shading = (SHADING_SHARE * coarse).min(MAX_SHADING);
-        let at_middle = middle - (NOISE_SHARE[0] * noise).min(MAX_NOISE[0]) - shading;
+        let at_middle = middle.energy - (NOISE_SHARE[0] * fine.noise).min(MAX_NOISE[0]) - shading;
         // Noise that is smeared over neighbouring pixels only shows its nature one scale further up.
-        let at_coarse = coarse - (NOISE_SHARE[1] * middle).min(MAX_NOISE[1]);
-        Patch { mean, detail: at_middle.min(at_coarse).max(0.0).sqrt() }
+        let at_coarse = coarse - (NOISE_SHARE[1] * middle.energy).min(MAX_NOISE[1]);
+        let ratios = fine.directed.iter().zip(middle.directed);
+        let ratios = ratios.map(|(fine, middle)| (fine + BLANK) / (middle + BLANK));
+        let sharpness = ratios.fold(f64::INFINITY, f64::min);
+        Patch { mean, spread, detail: at_middle.min(at_coarse).max(0.0).sqrt(), sharpness }
     }
 }
 
@@ -102,22 +137,37 @@ fn halve(values: &[i16], width: usize, out: &mut Vec<i16>) {
     }
 }
 
-/// The mean square of the five-point Laplacian, scaled so that white noise gives its variance.
-/// Then the same as the mean magnitude implies it for noise, to which a few edges add little.
+/// `values` are sums of `area` pixels each. All rows go through one loop, which vectorises however
+/// short they are; `inner` masks the places where it wraps from one row to the next.
 #[inline(always)]
-fn energy(values: &[i16], width: usize) -> (f64, f64) {
-    let (inner, height) = (width - 2, values.len() / width);
-    let (mut squares, mut magnitudes) = (0, 0);
-    for y in 1..height - 1 {
-        let at = |offset: usize| &values[(y - 1) * width + offset..][..inner];
-        let (up, left, centre) = (at(1), at(width), at(width + 1));
-        let (right, down) = (at(width + 2), at(2 * width + 1));
-        for x in 0..inner {
-            let laplacian = i32::from(4 * centre[x] - up[x] - left[x] - right[x] - down[x]);
-            squares += u64::from((laplacian * laplacian) as u32);
-            magnitudes += u64::from(laplacian.unsigned_abs());
-        }
+fn curvature(values: &[i16], width: usize, area: f64, inner: &mut Vec<i16>) -> Curvature {
+    let len = values.len() - 2 * width - 2;
+    inner.clear();
+    inner.resize(len, -1);
+    for wrap in (width - 2..len).step_by(width) {
+        inner[wrap..wrap + 2].fill(0);
     }
-    let mean = |sum: u64| sum as f64 / (inner * (height - 2)) as f64;
-    (mean(squares) / 20.0, FRAC_PI_2 * mean(magnitudes).powi(2) / 20.0)
+    let at = |x: usize, y: usize| &values[y * width + x..][..len];
+    let (inner, centre) = (&inner[..len], at(1, 1));
+    let (left, right, up, down) = (at(0, 1), at(2, 1), at(1, 0), at(1, 2));
+    let (nw, se, ne, sw) = (at(0, 0), at(2, 2), at(2, 0), at(0, 2));
+    let mut sums = [0_u64; 6];
+    for x in 0..len {
+        let bend = |a: i16, b: i16| i32::from((2 * centre[x] - a - b) & inner[x]);
+        let square = |bend: i32| u64::from((bend * bend) as u32);
+        let (across, along) = (bend(left[x], right[x]), bend(up[x], down[x]));
+        sums[0] += square(across + along);
+        sums[1] += u64::from((across + along).unsigned_abs());
+        sums[2] += square(across);
+        sums[3] += square(along);
+        sums[4] += square(bend(nw[x], se[x]));
+        sums[5] += square(bend(ne[x], sw[x]));
+    }
+    let count = ((width - 2) * (values.len() / width - 2)) as f64;
+    let [energy, magnitude, directed @ ..] = sums.map(|sum| sum as f64 / count / area);
+    Curvature {
+        energy: energy / area / 20.0,
+        noise: FRAC_PI_2 * magnitude * magnitude / 20.0,
+        directed: directed.map(|square| square / area),
+    }
 }

@@ -14,13 +14,14 @@ pub struct Shrinker {
 }
 
 impl Shrinker {
-    /// Makes `out` the rounded means of square blocks of `image`. Their side is the image's longer
-    /// side over `size`, rounded. Incomplete blocks are dropped.
+    /// The side of the blocks: the image's longer side over `size`, rounded.
+    pub fn factor((width, height): (usize, usize), size: usize) -> usize {
+        ((width.max(height) + size / 2) / size.max(1)).min(width.min(height)).clamp(1, MAX_FACTOR)
+    }
+
+    /// Makes `out` the rounded means of square blocks of `image`, without the incomplete ones.
     pub fn shrink(&mut self, image: &Gray, size: usize, out: &mut Gray) {
-        let (width, height) = image.size();
-        let factor = ((width.max(height) + size / 2) / size.max(1))
-            .min(width.min(height))
-            .clamp(1, MAX_FACTOR);
+        let ((width, height), factor) = (image.size(), Self::factor(image.size(), size));
         self.sums.resize(width, 0);
         let mut rows = image.rows();
         for out in out.reshape(width / factor, height / factor) {
@@ -62,5 +63,20 @@ fn block_means(sums: &[u16], factor: usize, out: &mut [u8]) {
             total += u32::from(sum);
         }
         *out = (total / area) as u8;
+    }
+}
+
+/// Makes `out` the rounded means of the 2x2 blocks of `image`.
+#[inline(always)]
+pub(crate) fn halve(image: &Gray, out: &mut Gray) {
+    let (width, height) = image.size();
+    let pair =
+        |bytes: [u8; 2]| (u16::from_le_bytes(bytes) & 255) + (u16::from_le_bytes(bytes) >> 8);
+    for (out, rows) in out.reshape(width / 2, height / 2).zip(image.pixels().chunks(2 * width)) {
+        let (upper, lower) = rows.split_at(width);
+        let blocks = upper.as_chunks().0.iter().zip(lower.as_chunks().0);
+        for (out, (&upper, &lower)) in out.iter_mut().zip(blocks) {
+            *out = ((pair(upper) + pair(lower) + 2) >> 2) as u8;
+        }
     }
 }

@@ -16,7 +16,7 @@ pub(crate) fn level() -> Level {
 }
 
 /// Odd, even, prime, tiny and wider than any vector; 131 is too large a factor for a stage.
-const SIZES: [(usize, usize); 10] = [
+const SIZES: [(usize, usize); 11] = [
     (1, 1),
     (2, 2),
     (1, 9),
@@ -27,6 +27,7 @@ const SIZES: [(usize, usize); 10] = [
     (131, 18),
     (12, 131),
     (192, 100),
+    (70, 255),
 ];
 
 fn on_every_level(mut test: impl FnMut(&mut Rng, usize, usize)) {
@@ -51,9 +52,8 @@ fn luma(width: usize, height: usize, encoding: &str, big_endian: bool, data: &[u
     gray
 }
 
-fn drawn(width: usize, height: usize, mut tone: impl FnMut(usize, usize) -> u8) -> Gray {
-    let data: Vec<_> = (0..width * height).map(|at| tone(at % width, at / width)).collect();
-    luma(width, height, "mono8", false, &data)
+fn drawn(width: usize, height: usize, tone: impl FnMut(usize, usize) -> u8) -> Gray {
+    Gray::from_fn(width, height, tone)
 }
 
 /// Encodes each pixel's samples, with three bytes of padding after each row.
@@ -138,6 +138,7 @@ fn what_is_not_a_picture_is_refused_with_the_cause() {
         (u32::MAX, u32::MAX, u32::MAX, "rgba16", 0, "more than"),
         (4, 2, 11, "rgb8", 22, "step is 11 bytes, but a row of 4 pixels takes 12"),
         (4, 2, 4, "mono8", 7, "7 bytes of data, but 2 rows of 4"),
+        (4, 2, 4, "nv12", 8, "not the planes of a 4x2"),
         (4, 2, 4, "mono8", 24, "24 bytes of data"),
     ];
     for (width, height, step, encoding, len, cause) in cases {
@@ -239,7 +240,7 @@ fn high_pass_energy_matches_the_fourier_sums() {
             let found = high_pass.measure(&image, cutoff as f32);
             let expected = energy_by_definition(&image, cutoff);
             for (a, b) in [(found.before, expected.before), (found.after, expected.after)] {
-                assert!((a - b).abs() <= 1e-5 * b, "{width}x{height}: {found:?}, {expected:?}");
+                assert!((a - b).abs() <= 3e-4 * b, "{width}x{height}: {found:?}, {expected:?}");
             }
         }
     });
@@ -282,4 +283,136 @@ fn a_patch_has_detail_only_where_there_is_a_scene() {
         assert_eq!(shading.detail, 0.0);
         assert_eq!(squares.detail > 3.0, width.min(height) >= 12, "{squares:?}");
     });
+}
+
+#[test]
+fn planes_give_their_luma_whatever_the_step_says() {
+    let expected = drawn(6, 4, |x, y| (x + 10 * y) as u8);
+    for (encoding, step, chroma) in
+        [("nv12", 6, 12), ("nv21", 9, 12), ("nv24", 6, 48), ("nv24", 12, 48)]
+    {
+        let (data, mut found) = ([expected.pixels(), &vec![128; chroma]].concat(), Gray::default());
+        found.set_luma(Picture::new(6, 4, step, encoding, false, &data).unwrap());
+        assert_eq!(found, expected, "{encoding}");
+    }
+}
+
+#[test]
+fn a_declared_depth_scales_samples_and_the_greatest_suggests_it() {
+    let data = [0_u16, 16, 4095, 9000].map(u16::to_le_bytes).concat();
+    let (picture, mut found) =
+        (Picture::new(4, 1, 8, "mono16", false, &data).unwrap(), Gray::default());
+    found.set_luma(picture.with_bits(12));
+    assert_eq!((found.pixels(), picture.greatest()), (&[0, 1, 255, 255][..], Some(9000)));
+    assert_eq!([255, 1023, 1024, 4095, 9000, 65535].map(bit_depth), [12, 10, 12, 12, 14, 16]);
+}
+
+/// Smooth and never repeating, from 38 to 218.
+fn waves(x: f64, y: f64) -> f64 {
+    let mut rng = Rng::with_seed(2);
+    let wave = |_| {
+        let (frequency, (sin, cos)) = (0.04 * 20_f64.powf(rng.f64()), (TAU * rng.f64()).sin_cos());
+        (frequency * (x * cos + y * sin) + TAU * rng.f64()).sin()
+    };
+    128.0 + (8.0 * (0..40).map(wave).sum::<f64>()).clamp(-90.0, 90.0)
+}
+
+#[test]
+fn sharpness_and_spread_match_their_definitions() {
+    let mut patches = Patches::default();
+    on_every_level(|rng, width, height| {
+        let image = drawn(width, height, |x, _| (x % 50 * 4) as u8 + rng.u8(..50));
+        let energy = |side: usize, [dx, dy]: [usize; 2]| {
+            let tone = |x: usize, y: usize| {
+                let block =
+                    image.rows().skip(y * side).take(side).flat_map(|row| &row[x * side..][..side]);
+                block.map(|&tone| f64::from(tone)).sum::<f64>() / (side * side) as f64
+            };
+            let places =
+                (1..height / side - 1).flat_map(|y| (1..width / side - 1).map(move |x| (x, y)));
+            let bend = |(x, y)| {
+                2.0 * tone(x, y) - tone(x + dx - 1, y + dy - 1) - tone(x + 1 - dx, y + 1 - dy)
+            };
+            0.1 + places.clone().map(|place| bend(place).powi(2)).sum::<f64>()
+                / places.count() as f64
+        };
+        let patch = patches.measure(&image, Region::WHOLE);
+        let squares = image.pixels().iter().map(|&tone| (f64::from(tone) - patch.mean).powi(2));
+        assert!(
+            (patch.spread - (squares.sum::<f64>() / (width * height) as f64).sqrt()).abs() < 1e-6
+        );
+        if width.min(height) >= 12 {
+            let ratios =
+                [[0, 1], [1, 0], [0, 0], [2, 0]].map(|way| energy(1, way) / energy(2, way));
+            assert!(
+                (patch.sharpness - ratios.into_iter().fold(f64::INFINITY, f64::min)).abs() < 1e-9
+            );
+        }
+    });
+}
+
+#[test]
+fn noise_is_measured_through_texture_and_a_mosaic() {
+    let mut rng = Rng::with_seed(1);
+    for sigma in [0.0, 5.0, 20.0] {
+        let image = drawn(320, 240, |x, y| {
+            let noise = sigma * ((0..12).map(|_| rng.f64()).sum::<f64>() - 6.0);
+            (waves(x as f64, y as f64) + noise + 20.0 * ((x + y) % 2) as f64) as u8
+        });
+        let found = noise(image.picture());
+        // Noise that is weaker than the texture may be taken for it.
+        assert!(
+            found <= 1.0 + 1.1 * sigma && (sigma < 20.0 || found > 0.8 * sigma),
+            "{found} for {sigma}"
+        );
+    }
+}
+
+#[test]
+fn a_shift_is_found_to_a_tenth_of_a_pixel_on_every_level_whatever_the_exposure() {
+    let mut matcher = Matcher::default();
+    for (size, [dx, dy]) in [((128, 96), [-7.3, 0.4]), ((500, 300), [41.5, -9.25])] {
+        let source = drawn(size.0, size.1, |x, y| waves(x as f64, y as f64).round() as u8);
+        let reference =
+            drawn(size.0, size.1, |x, y| (0.6 * waves(x as f64 - dx, y as f64 - dy) + 30.0) as u8);
+        let mut counts = Vec::new();
+        on_every_level(|_, width, height| {
+            // Any size is safe.
+            let plain = drawn(width, height, |x, y| (x * x * 7 + y * y * 13) as u8);
+            matcher.find(&plain, &plain, Region::WHOLE, &mut |_| {});
+            let mut found = Vec::new();
+            matcher.find(&source, &reference, Region::WHOLE, &mut |one| found.push(one.shift));
+            let right = found.iter().filter(|[x, y]| (x - dx).hypot(y - dy) < 0.1).count();
+            assert!(right >= 25 && 10 * right >= 9 * found.len(), "{right} of {found:?}");
+            counts.push(found.len());
+        });
+        assert!(counts.iter().all(|&count| count == counts[0]), "{counts:?}");
+    }
+}
+
+#[test]
+fn rectifying_undoes_each_distortion() {
+    let ([x, y], r2): ([f64; 2], f64) = ([0.6, -0.3], 0.45);
+    let radial = (1.0 - 0.28 * r2 + 0.07 * r2 * r2) / (1.0 + 0.01 * r2);
+    let plumb = [
+        x * radial + 0.004 * x * y + 0.001 * (r2 + 2.0 * x * x),
+        y * radial + 0.002 * (r2 + 2.0 * y * y) + 0.002 * x * y,
+    ];
+    let angle = r2.sqrt().atan();
+    let fisheye = [x, y].map(|axis| axis * angle * (1.0 - 0.05 * angle * angle) / r2.sqrt());
+    let cases = [
+        (Distortion::Radial([-0.28, 0.07, 0.002, 0.001, 0.0, 0.01, 0.0, 0.0]), plumb),
+        (Distortion::Fisheye([-0.05, 0.0, 0.0, 0.0]), fisheye),
+    ];
+    for (distortion, seen) in cases {
+        let lens = Lens {
+            size: (640, 480),
+            intrinsics: [400.0, 0.0, 320.0, 0.0, 410.0, 240.0, 0.0, 0.0, 1.0],
+            distortion,
+            rotation: [0.0, -1.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0],
+            projection: [300.0, 0.0, 310.0, 0.0, 0.0, 300.0, 250.0, 0.0, 0.0, 0.0, 1.0, 0.0],
+        };
+        let [u, v] = lens.rectify([400.0 * seen[0] + 320.0, 410.0 * seen[1] + 240.0]);
+        assert!((u - 400.0).hypot(v - 430.0) < 0.01, "{distortion:?}: {u}, {v}");
+    }
 }

@@ -1,4 +1,4 @@
-//! `sensor_msgs/Image`.
+//! `sensor_msgs/Image`, `CompressedImage` and `CameraInfo`.
 
 use crate::{Header, Malformed, Message, Reader, Writer};
 
@@ -40,5 +40,73 @@ impl<'a> Message<'a> for Image<'a> {
         self.header.write(writer);
         writer.u32(self.height).u32(self.width).str(self.encoding);
         writer.bool(self.big_endian).u32(self.step).bytes(self.data);
+    }
+}
+
+/// A picture as the bytes of a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CompressedImage<'a> {
+    /// The time of exposure, and the optical frame.
+    pub header: Header<'a>,
+    /// Such as `jpeg`, or `rgb8; jpeg compressed bgr8`.
+    pub format: &'a str,
+    /// The file.
+    pub data: &'a [u8],
+}
+
+impl<'a> Message<'a> for CompressedImage<'a> {
+    const TYPE: &'static str = "sensor_msgs/msg/CompressedImage";
+
+    fn read(reader: &mut Reader<'a>) -> Result<Self, Malformed> {
+        Ok(Self { header: Header::read(reader)?, format: reader.str()?, data: reader.sequence(1)? })
+    }
+
+    fn write(&self, writer: &mut Writer<'_>) {
+        self.header.write(writer);
+        writer.str(self.format).bytes(self.data);
+    }
+}
+
+/// A camera's calibration, without its binning and region of interest. Matrices go row by row.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct CameraInfo<'a> {
+    /// That of a picture.
+    pub header: Header<'a>,
+    /// The rows of the pictures that it was made with.
+    pub height: u32,
+    /// Their columns.
+    pub width: u32,
+    /// The distortion's model, such as `plumb_bob`.
+    pub model: &'a str,
+    /// Its first eight coefficients, and zeros for those that it lacks.
+    pub d: [f64; 8],
+    /// The raw picture's intrinsics; zeros if it is not calibrated.
+    pub k: [f64; 9],
+    /// The rotation that rectifies it.
+    pub r: [f64; 9],
+    /// The rectified picture's projection.
+    pub p: [f64; 12],
+}
+
+impl<'a> Message<'a> for CameraInfo<'a> {
+    const TYPE: &'static str = "sensor_msgs/msg/CameraInfo";
+
+    fn read(reader: &mut Reader<'a>) -> Result<Self, Malformed> {
+        let (header, height, width) = (Header::read(reader)?, reader.u32()?, reader.u32()?);
+        let (model, mut d) = (reader.str()?, [0.0; 8]);
+        for index in 0..reader.u32()? as usize {
+            let coefficient = reader.f64()?;
+            d.get_mut(index).into_iter().for_each(|kept| *kept = coefficient);
+        }
+        let (k, r, p) = (reader.f64s()?, reader.f64s()?, reader.f64s()?);
+        Ok(Self { header, height, width, model, d, k, r, p })
+    }
+
+    fn write(&self, writer: &mut Writer<'_>) {
+        self.header.write(writer);
+        writer.u32(self.height).u32(self.width).str(self.model).count(self.d.len()).f64s(&self.d);
+        writer.f64s(&self.k).f64s(&self.r).f64s(&self.p);
+        // No binning, and the whole picture.
+        (0..6).fold(writer, |writer, _| writer.u32(0)).bool(false);
     }
 }

@@ -23,7 +23,7 @@ pub use safety_base::Header;
 pub use crate::can::CanAddress;
 pub use crate::cdr::{Malformed, Message, Reader, Writer};
 pub use crate::cloud::{Cloud, Columns};
-pub use crate::image::Image;
+pub use crate::image::{CameraInfo, CompressedImage, Image};
 pub use crate::marker::{Marker, Markers, Shape};
 pub use crate::motion::{Command, Odometry};
 pub use crate::odometer::{Accounts, Odometer, Reading};

@@ -8,11 +8,40 @@ use crate::lexer::Token;
 pub type Name<'a> = Token<'a>;
 
 pub enum Item<'a> {
-    Input { ty: Type<'a>, name: Name<'a> },
+    Input {
+        ty: Type<'a>,
+        name: Name<'a>,
+        timing: Option<Timing>,
+    },
     States(Vec<Name<'a>>),
-    Output(Vec<Name<'a>>),
+    Output {
+        rules: Vec<Name<'a>>,
+        timing: Option<Timing>,
+    },
+    /// A declaration of one of the library's types or functions.
+    External {
+        is_type: bool,
+        name: Name<'a>,
+    },
     Declare(Declaration<'a>),
-    Rule { name: Name<'a>, body: Vec<Statement<'a>> },
+    Rule {
+        name: Name<'a>,
+        hazard: Option<&'a str>,
+        body: Vec<Statement<'a>>,
+    },
+    Test {
+        pictures: Vec<Token<'a>>,
+        condition: Expr<'a>,
+    },
+    /// The tokens of what could not be read, which may have declared any of them.
+    Broken(Vec<Token<'a>>),
+}
+
+/// A rate or a deadline.
+pub struct Timing {
+    pub span: Span,
+    /// The longest time allowed.
+    pub seconds: f64,
 }
 
 pub struct Type<'a> {
@@ -41,6 +70,7 @@ pub enum Statement<'a> {
     ForEach { binding: Binding<'a>, body: Vec<Statement<'a>> },
     If { condition: Expr<'a>, then: Vec<Statement<'a>>, otherwise: Vec<Statement<'a>> },
     Case { value: Expr<'a>, arms: Vec<Arm<'a>> },
+    Yield(Expr<'a>),
 }
 
 pub struct Arm<'a> {

@@ -2,33 +2,71 @@
 //! once a frame, and `previous` has become the age of a reference.
 
 use std::ops::{Bound, RangeBounds};
+use std::sync::Arc;
 
 use safety_base::Level;
-use safety_vision::{Region, Threshold};
+use safety_syntax::Span;
+use safety_vision::{Gray, Region, Threshold};
 
-/// The verdict on whether images have their declared size.
-pub const SIZE: &str = "size";
+/// The verdicts on a file's declared sizes, its input's rate and its output's deadline.
+pub const IMPLICIT: [&str; 3] = ["size", "input_rate", "deadline"];
+/// The most tiles across or down.
+pub const MAX_TILES: usize = 32;
 
 /// Width and height.
 pub type Size = (usize, usize);
+/// The numbers of a record.
+pub type Fields = [f64; 6];
 
 #[derive(Debug, Default)]
 pub struct Code {
+    pub text: String,
     pub stereo: bool,
-    /// What runs on each frame, in order, before the rules. A step's index is that of its result.
+    /// The states' names, from the best to the worst. A state is its place here.
+    pub states: Vec<Arc<str>>,
+    /// What runs on each frame, in order. A step's index is that of its result.
     pub steps: Vec<(Needs, Step)>,
     /// For each step, the greatest age at which its result is read.
     pub oldest: Vec<usize>,
+    /// Those that are reported.
     pub rules: Vec<Rule>,
     /// How many variables the rules have between them.
     pub locals: usize,
+    /// How many numbers may be being ranked at once.
+    pub ranked: usize,
     /// The sizes that the file declares.
     pub sizes: Vec<(Subject, Size)>,
+    /// The longest time between inputs, in seconds.
+    pub period: Option<f64>,
+    /// The longest time from an input to its verdicts.
+    pub deadline: Option<f64>,
+    pub tests: Vec<Test>,
+}
+
+impl Code {
+    pub fn level(&self, state: usize) -> Level {
+        if state + 1 == self.states.len() { Level::Bad } else { Level::Warn.when(state > 0) }
+    }
+
+    /// Which of `IMPLICIT` it has.
+    pub fn implicit(&self) -> [bool; 3] {
+        [!self.sizes.is_empty(), self.period.is_some(), self.deadline.is_some()]
+    }
+}
+
+/// Stored pictures, and what must hold after them.
+#[derive(Debug)]
+pub struct Test {
+    /// Of the condition.
+    pub span: Span,
+    /// For a stereo camera, left and right in turn.
+    pub pictures: Vec<Gray>,
+    pub condition: Num,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum Subject {
-    Input,
+    Eye(usize),
     Image(Ref),
 }
 
@@ -85,17 +123,51 @@ pub enum Step {
         source: Ref,
         reference: Ref,
     },
+    StaleRows {
+        source: Ref,
+        reference: Ref,
+    },
+    /// Of the left or only eye's samples.
+    Noise,
+    ImageNoise(Ref),
+    Tiles {
+        source: Ref,
+        size: usize,
+    },
+    /// With `rectify`, as the calibration would show them.
+    Matches {
+        source: Ref,
+        reference: Ref,
+        region: Region,
+        rectify: bool,
+    },
+    Points {
+        matches: Ref,
+        image: Ref,
+        focal: f64,
+        baseline: f64,
+    },
+    /// Whether the pair is known to be rectified, and known not to be.
+    Rig,
     /// A number declared outside the rules.
     Value(Num),
     /// For how many frames in a row a condition has held.
     Streak(Num),
+    /// In how many of the last frames, or of all, a condition held.
+    Count(Num, Option<usize>),
+    /// Gives a state, a value and a limit.
+    Rule(Vec<Action>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Rule {
     pub name: String,
-    pub needs: Needs,
-    pub body: Vec<Action>,
+    pub hazard: Option<String>,
+    pub step: usize,
+    /// The ends of its intervals as they are written, for each `case`.
+    pub ends: Vec<Vec<(f64, Span)>>,
+    /// The ends of its last interval with the best state, and how many such it has.
+    pub ok: ([f64; 2], usize),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -124,12 +196,13 @@ pub enum Action {
         value: Num,
         arms: Vec<Arm>,
     },
+    Yield(Num),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Arm {
     pub interval: (Bound<f64>, Bound<f64>),
-    pub level: Level,
+    pub state: usize,
 }
 
 impl Arm {
@@ -152,12 +225,18 @@ pub enum Num {
     Local(usize),
     /// One of the numbers that a step gave.
     Field(Ref, usize),
+    /// One of the numbers of the record that a local has the index of.
+    Item(Ref, usize, usize),
     Width(Ref),
     Height(Ref),
     Pixel(Ref, Box<Num>),
     Quantile(Ref, f64),
+    Entropy(Ref),
+    /// The element at this share of a set's order.
+    Rank(Box<Set>, f64),
     Binary(Op, Box<[Num; 2]>),
     Count(Box<Set>),
+    Mean(Box<Set>),
     /// Combines the elements, starting from the number given if there is one.
     Fold(Op, Option<f64>, Box<Set>),
 }
@@ -181,7 +260,19 @@ impl Num {
 pub enum Set {
     Bins(Ref),
     Random(Draw),
-    Subset { local: usize, of: Box<Set>, condition: Num },
+    /// The indices of a step's records.
+    Items(Ref),
+    /// One number of each record that `of` has the index of.
+    Field {
+        of: Box<Set>,
+        at: Ref,
+        field: usize,
+    },
+    Subset {
+        local: usize,
+        of: Box<Set>,
+        condition: Num,
+    },
 }
 
 /// `count` whole numbers from `min` up to, but not including, `max`.
@@ -201,6 +292,8 @@ pub enum Op {
     Min,
     Max,
     Distance,
+    Power,
+    Log,
     Eq,
     Ne,
     Lt,
@@ -225,6 +318,8 @@ impl Op {
             Self::Min => a.min(b),
             Self::Max => a.max(b),
             Self::Distance => (a - b).abs(),
+            Self::Power => a.powf(b),
+            Self::Log => a.log2() / b.log2(),
             Self::Eq => (a == b).into(),
             Self::Ne => (a != b).into(),
             Self::Lt => (a < b).into(),

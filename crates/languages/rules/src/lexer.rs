@@ -1,6 +1,6 @@
 //! From text to tokens.
 
-use safety_syntax::{Diagnostic, Span};
+use safety_syntax::Span;
 
 /// Longer symbols come first, so that they win.
 const SYMBOLS: &str = "== != <= >= && || < > = ! & | + - * / ( ) [ ] { } , ; : . @";
@@ -10,6 +10,10 @@ pub enum Kind {
     Word,
     Number,
     Symbol,
+    /// In double quotes, on one line.
+    Text,
+    /// A character that starts no token, or an unclosed comment.
+    Stray,
     End,
 }
 
@@ -20,8 +24,15 @@ pub struct Token<'a> {
     pub span: Span,
 }
 
+impl<'a> Token<'a> {
+    /// A text without its quotes.
+    pub fn unquoted(&self) -> &'a str {
+        self.text.trim_matches('"')
+    }
+}
+
 /// The tokens of `text`, of which the last is `End`.
-pub fn tokens(text: &str) -> Result<Vec<Token<'_>>, Diagnostic> {
+pub fn tokens(text: &str) -> Vec<Token<'_>> {
     let mut tokens: Vec<Token> = Vec::new();
     let mut rest = text.trim_start();
     while let Some(first) = rest.chars().next() {
@@ -30,11 +41,12 @@ pub fn tokens(text: &str) -> Result<Vec<Token<'_>>, Diagnostic> {
         let len = if rest.starts_with("//") {
             rest.find(['\n', '\r']).unwrap_or(rest.len())
         } else if let Some(comment) = rest.strip_prefix("/*") {
-            let unclosed = || Diagnostic::new(span(2), "this comment has no `*/`");
-            comment.find("*/").ok_or_else(unclosed)? + 4
+            comment.find("*/").map(|end| end + 4).unwrap_or_else(|| {
+                tokens.push(Token { kind: Kind::Stray, text: &rest[..2], span: span(2) });
+                rest.len()
+            })
         } else {
-            let stray = || Diagnostic::new(span(first.len_utf8()), format!("unexpected {first:?}"));
-            let (kind, len) = token(rest, first).ok_or_else(stray)?;
+            let (kind, len) = token(rest, first).unwrap_or((Kind::Stray, first.len_utf8()));
             tokens.push(Token { kind, text: &rest[..len], span: span(len) });
             len
         };
@@ -42,7 +54,7 @@ pub fn tokens(text: &str) -> Result<Vec<Token<'_>>, Diagnostic> {
     }
     let end = tokens.last().map_or(0, |last| last.span.end);
     tokens.push(Token { kind: Kind::End, text: "", span: Span { start: end, end } });
-    Ok(tokens)
+    tokens
 }
 
 fn token(text: &str, first: char) -> Option<(Kind, usize)> {
@@ -51,6 +63,9 @@ fn token(text: &str, first: char) -> Option<(Kind, usize)> {
         Some((Kind::Word, len.unwrap_or(text.len())))
     } else if first.is_ascii_digit() {
         Some((Kind::Number, number_len(text)))
+    } else if first == '"' {
+        let end = 1 + text[1..].find(['"', '\n', '\r'])?;
+        text[end..].starts_with('"').then_some((Kind::Text, end + 1))
     } else {
         let symbol = SYMBOLS.split(' ').find(|symbol| text.starts_with(symbol))?;
         Some((Kind::Symbol, symbol.len()))

@@ -10,9 +10,10 @@ const MAX_BYTES: usize = 1 << 18;
 /// Keeps every recursion far from the end of a thread's stack.
 const MAX_NESTING: usize = 64;
 
-const KEYWORDS: [&str; 12] = [
-    "input", "states", "output", "rule", "const", "var", "foreach", "from", "if", "else", "case",
-    "yield",
+/// The first five start an item.
+const KEYWORDS: [&str; 13] = [
+    "input", "states", "output", "rule", "external", "const", "var", "foreach", "from", "if",
+    "else", "case", "yield",
 ];
 
 /// From the loosest to the tightest.
@@ -26,27 +27,23 @@ const OPERATORS: [&[(&str, Op)]; 5] = [
 
 type Parsed<T> = Result<T, Diagnostic>;
 
-/// The items of `text`, or the first mistake before the rules and in each rule.
-pub fn parse(text: &str) -> Result<Vec<Item<'_>>, Vec<Diagnostic>> {
+/// The items of `text`, and the first mistake in each that could not be read.
+pub fn parse(text: &str) -> (Vec<Item<'_>>, Vec<Diagnostic>) {
     if text.len() > MAX_BYTES {
         let message = format!("a rule file has at most {MAX_BYTES} bytes");
-        return Err(vec![Diagnostic::new(Span::default(), message)]);
+        return (Vec::new(), vec![Diagnostic::new(Span::default(), message)]);
     }
-    let tokens = lexer::tokens(text).map_err(|error| vec![error])?;
-    let mut parser = Parser { tokens, at: 0, nesting: 0 };
+    let mut parser = Parser { tokens: lexer::tokens(text), at: 0, nesting: 0 };
     let (mut items, mut errors) = (Vec::new(), Vec::new());
     while parser.peek(0).kind != Kind::End {
-        match parser.item() {
-            Ok(item) => items.push(item),
-            Err(error) => {
-                errors.push(error);
-                while parser.peek(0).text != "rule" && parser.peek(0).kind != Kind::End {
-                    parser.at += 1;
-                }
-            }
-        }
+        let start = parser.at;
+        items.push(parser.item().unwrap_or_else(|error| {
+            errors.push(error);
+            parser.skip_item(start);
+            Item::Broken(parser.tokens[start..parser.at].into())
+        }));
     }
-    if errors.is_empty() { Ok(items) } else { Err(errors) }
+    (items, errors)
 }
 
 struct Parser<'a> {
@@ -59,19 +56,26 @@ impl<'a> Parser<'a> {
     fn item(&mut self) -> Parsed<Item<'a>> {
         let item = if self.eat("rule") {
             let name = self.name("the rule's name")?;
-            return Ok(Item::Rule { name, body: self.block()? });
+            let hazard = self.eat("hazard").then(|| self.take(Kind::Text, "the hazard in quotes"));
+            let hazard = hazard.transpose()?.map(|text| text.unquoted());
+            return Ok(Item::Rule { name, hazard, body: self.block()? });
         } else if self.eat("input") {
             let (ty, name) = (self.ty()?, self.name("the input's name")?);
-            self.timing()?;
-            Item::Input { ty, name }
+            Item::Input { ty, name, timing: self.timing()? }
         } else if self.eat("states") {
             Item::States(self.separated(">", |parser| parser.name("a state"))?)
         } else if self.eat("output") {
             self.name("the output's name")?;
             self.expect("=")?;
             let rules = self.separated(",", |parser| parser.name("a rule's name"))?;
-            self.timing()?;
-            Item::Output(rules)
+            Item::Output { rules, timing: self.timing()? }
+        } else if self.eat("external") {
+            return self.external();
+        } else if self.eat("test") {
+            let pictures =
+                self.separated(",", |parser| parser.take(Kind::Text, "a picture in quotes"))?;
+            self.expect(":")?;
+            Item::Test { pictures, condition: self.expr()? }
         } else if self.peek(2).text == "{" {
             return Err(self.expected("`rule`"));
         } else {
@@ -81,14 +85,61 @@ impl<'a> Parser<'a> {
         Ok(item)
     }
 
-    /// A rate or a deadline. The language has no clock, so only its form is checked.
-    fn timing(&mut self) -> Parsed<()> {
-        if self.eat("@") {
-            self.eat_any(&[">", "<", ">=", "<="]);
-            self.take(Kind::Number, "a number")?;
-            self.eat_any(&["Hz", "ms"]).ok_or_else(|| self.expected("`Hz` or `ms`"))?;
+    /// Goes past the item that began at `start` and has a mistake here: to the first `;` or `}`
+    /// outside all braces, or to the word that starts another.
+    fn skip_item(&mut self, start: usize) {
+        let (mistake, mut depth) = (self.at, 0_usize);
+        self.at = start;
+        loop {
+            let text = self.peek(0).text;
+            self.at += 1;
+            depth = (depth + usize::from(text == "{")).saturating_sub(usize::from(text == "}"));
+            let ends = depth == 0 && matches!(text, ";" | "}") && self.at > mistake;
+            let starts = KEYWORDS[..5].contains(&self.peek(0).text) && self.at >= mistake;
+            if ends || starts || self.peek(0).kind == Kind::End {
+                return;
+            }
         }
-        Ok(())
+    }
+
+    /// A least rate or a longest time, which say the same.
+    fn timing(&mut self) -> Parsed<Option<Timing>> {
+        if !self.eat("@") {
+            return Ok(None);
+        }
+        let (start, side) = (self.last(), self.eat_any(&[">", "<", ">=", "<="]));
+        let number: f64 = self.take(Kind::Number, "a number")?.text.parse().unwrap_or(0.0);
+        let unit = self.eat_any(&["Hz", "ms"]).ok_or_else(|| self.expected("`Hz` or `ms`"))?;
+        let (seconds, wanted) =
+            if unit == "Hz" { (1.0 / number, '>') } else { (number / 1e3, '<') };
+        let span = start.to(self.last());
+        if !seconds.is_normal() || side.is_some_and(|side| !side.starts_with(wanted)) {
+            let message =
+                "expected a least rate such as `>10Hz`, or a longest time such as `<10ms`";
+            return Err(Diagnostic::new(span, message));
+        }
+        Ok(Some(Timing { span, seconds }))
+    }
+
+    /// The library knows its own parameters and fields, so only the name is kept.
+    fn external(&mut self) -> Parsed<Item<'a>> {
+        let kind = self.eat_any(&["type", "function"]);
+        let is_type = kind.ok_or_else(|| self.expected("`type` or `function`"))? == "type";
+        let name = self.ty()?.name;
+        if !is_type {
+            self.expect(":")?;
+            self.name("a type")?;
+        } else if self.eat("{") {
+            while !self.eat("}") {
+                self.expect("field")?;
+                self.name("a field")?;
+                self.expect(":")?;
+                self.name("a type")?;
+                self.eat_any(&[",", ";"]);
+            }
+        }
+        self.eat(";");
+        Ok(Item::External { is_type, name })
     }
 
     fn ty(&mut self) -> Parsed<Type<'a>> {
@@ -145,14 +196,16 @@ impl<'a> Parser<'a> {
         } else {
             let statement = if matches!(self.peek(0).text, "var" | "const") {
                 Statement::Declare(self.declaration()?)
+            } else if self.eat("yield") {
+                Statement::Yield(self.expr()?)
             } else if self.peek(1).text == "=" {
                 let name = self.name("a variable")?;
                 self.expect("=")?;
                 Statement::Assign { name, value: self.expr()? }
             } else {
-                return Err(
-                    self.expected("`const`, `var`, `if`, `foreach`, `case`, an assignment or `}`")
-                );
+                return Err(self.expected(
+                    "`const`, `var`, `if`, `foreach`, `case`, `yield`, an assignment or `}`",
+                ));
             };
             self.expect(";")?;
             Ok(statement)
@@ -309,16 +362,23 @@ impl<'a> Parser<'a> {
         match self.eat(text) {
             true => Ok(()),
             // The next token is usually on a later line, which is not the one to mend.
-            false if text == ";" => Err(Diagnostic::new(self.last(), "expected `;` after this")),
+            false if text == ";" && self.peek(0).kind != Kind::Stray => {
+                Err(Diagnostic::new(self.last(), "expected `;` after this"))
+            }
             false => Err(self.expected(&format!("`{text}`"))),
         }
     }
 
     fn expected(&self, what: &str) -> Diagnostic {
         let Token { kind, text, span } = self.peek(0);
-        let found =
-            if kind == Kind::End { "the end of the file".into() } else { format!("`{text}`") };
-        Diagnostic::new(span, format!("expected {what}, found {found}"))
+        let message = match (kind, text) {
+            (Kind::Stray, "/*") => "this comment has no `*/`".into(),
+            (Kind::Stray, "\"") => "this text has no closing `\"` on its line".into(),
+            (Kind::Stray, _) => format!("unexpected '{}'", text.escape_debug()),
+            (Kind::End, _) => format!("expected {what}, found the end of the file"),
+            _ => format!("expected {what}, found `{text}`"),
+        };
+        Diagnostic::new(span, message)
     }
 
     fn eat_any(&mut self, texts: &[&'static str]) -> Option<&'static str> {

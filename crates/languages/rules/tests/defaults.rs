@@ -63,11 +63,11 @@ fn at_every_size(scene: Scene, noise: f64, check: impl Fn(&[String]) -> bool, wh
 fn healthy_scenes_pass() {
     let scenes: [(&str, Scene); 8] = [
         ("field", &field),
-        ("dusk", &|x, y| field(x, y) / 5.0),
+        ("dusk", &|x, y| field(x, y) / 4.0),
         ("bare soil", &|x, y| 110.0 + 15.0 * soil(x, y)),
         ("snow", &|x, y| if (y - 0.4).abs() < 0.04 { 120.0 + 40.0 * soil(x, y) } else { 235.0 }),
-        ("burnt sky", &|x, y| if y < 0.8 { 300.0 } else { field(x, y) }),
-        ("shadow", &|x, y| field(x, y) * if x < 0.5 { 0.15 } else { 1.0 }),
+        ("burnt sky", &|x, y| if y < 0.6 { 300.0 } else { field(x, y) }),
+        ("shadow", &|x, y| field(x, y) * if x < 0.5 { 0.2 } else { 1.0 }),
         ("bare horizon", &|_, y| if y < 0.5 { 200.0 } else { 90.0 }),
         ("crop rows", &|x, _| if (x * 20.0).fract() < 0.5 { 60.0 } else { 120.0 }),
     ];
@@ -78,7 +78,7 @@ fn healthy_scenes_pass() {
 
 #[test]
 fn each_fault_is_named_by_its_rule() {
-    let faults: [(&str, f64, Scene); 14] = [
+    let faults: [(&str, f64, Scene); 22] = [
         ("black", 0.0, &|_, _| 0.0),
         ("black", 3.0, &|_, _| 4.0),
         ("white", 0.0, &|_, _| 255.0),
@@ -93,6 +93,14 @@ fn each_fault_is_named_by_its_rule() {
         ("half_covered", 2.0, &|x, y| if x > 0.5 { 20.0 } else { field(x, y) }),
         ("half_blank", 2.0, &|x, y| if y < 0.5 { 20.0 } else { field(x, y) }),
         ("half_covered", 2.0, &|x, y| if y > 0.5 { 20.0 } else { field(x, 1.0 - y) }),
+        ("half_blank", 2.0, &|x, y| if y < 0.5 { 128.0 } else { field(x, y) }),
+        ("obscured", 1.0, &|x, y| if x + y > 1.0 { 10.0 } else { field(x, y) }),
+        ("lopsided", 1.0, &|x, y| field(x, y) * if x < 0.5 { 0.1 } else { 1.0 }),
+        ("dark", 1.0, &|x, y| field(x, y) / 10.0),
+        ("glare", 2.0, &|x, y| field(x, y) * 2.6),
+        ("blurred", 1.0, &|x, y| 128.0 + 50.0 * ((60.0 * x).sin() + (50.0 * y + 9.0 * x).sin())),
+        ("fog", 1.0, &|x, y| 180.0 + 0.15 * field(x, y)),
+        ("noisy", 40.0, &field),
     ];
     for (index, (rule, noise, scene)) in faults.into_iter().enumerate() {
         at_every_size(
@@ -111,4 +119,22 @@ fn the_third_identical_frame_is_frozen_and_a_still_scene_is_not() {
     let frozen = [&a, &b, &a, &a, &b, &b, &b, &b, &a]
         .map(|frame| complaints(&mut evaluator, SIZES[0], frame) == ["frozen"]);
     assert_eq!(frozen, [false, false, false, false, false, false, true, true, false]);
+}
+
+#[test]
+fn copies_a_tear_and_a_sudden_white_cover_are_seen_over_time() {
+    let mut rng = Rng::with_seed(1);
+    let ground = |x, y| 100.0 + 60.0 * soil(x, y);
+    let [a, b] = [(); 2].map(|()| shot(SIZES[0], &ground, 1.0, &mut rng));
+    let half = a.len() / 2;
+    let (torn, white) =
+        ([&b[..half], &a[half..]].concat(), [&vec![255; half], &b[half..]].concat());
+    let last = |frames: &[&Vec<u8>]| {
+        let mut evaluator = Evaluator::new(&Program::builtin());
+        frames.iter().fold(Vec::new(), |_, frame| complaints(&mut evaluator, SIZES[0], frame))
+    };
+    assert_eq!(last(&[&a, &a, &b, &b].repeat(4)), ["repeated"]);
+    assert_eq!(last(&[&a, &torn]), ["torn"]);
+    assert_eq!(last(&[&a, &white]), ["blanked"]);
+    assert!(last(&[&white]).is_empty());
 }

@@ -9,7 +9,7 @@ mod odometry;
 mod reporter;
 mod robot;
 
-pub use crate::camera::Camera;
+pub use crate::camera::{Camera, CameraSettings, holds_distances, read_picture};
 pub use crate::lidar::{LidarSettings, Lidars};
 pub use crate::monitor::{Monitor, Port, Sensor};
 pub use crate::odometry::Odometry;

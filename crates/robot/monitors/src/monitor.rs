@@ -11,6 +11,9 @@ pub trait Sensor {
     /// Takes a message from one of its topics.
     fn receive(&mut self, topic: usize, bytes: &[u8], now: Now) -> Result<(), Rejected>;
 
+    /// Learns the time before each message and each report, and so when its last work was done.
+    fn finish(&mut self, _now: Mono) {}
+
     /// The watch on one of its topics, if that topic is its to judge.
     fn watch(&mut self, topic: usize) -> Option<&mut Watch>;
 
@@ -53,10 +56,12 @@ impl<S: Sensor> Core for Monitor<S> {
         _out: &mut dyn Outbox<()>,
     ) -> Result<(), Rejected> {
         self.reporter.deadline = now.mono;
+        self.sensors.iter_mut().for_each(|sensor| sensor.finish(now.mono));
         self.sensors[port.sensor].receive(port.topic, bytes, now)
     }
 
     fn handle_tick(&mut self, now: Now, out: &mut dyn Outbox<()>) {
+        self.sensors.iter_mut().for_each(|sensor| sensor.finish(now.mono));
         let report = self.reporter.tick(now.mono, |checks| {
             self.sensors.iter().for_each(|sensor| sensor.report(now.mono, checks));
         });

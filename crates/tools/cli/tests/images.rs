@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use image::{DynamicImage, GrayImage, Luma, imageops};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 fn images(folder: &Path, arguments: &[&str]) -> Output {
     let mut command = Command::new(env!("CARGO_BIN_EXE_safety"));
@@ -23,8 +23,15 @@ fn column<'a>(frames: &'a [Value], pointer: &str) -> Vec<&'a str> {
 }
 
 fn scene() -> DynamicImage {
-    GrayImage::from_fn(160, 120, |x, y| Luma([((x / 5).pow(2) * 37 + (y / 3).pow(3) * 11) as u8]))
-        .into()
+    view(0).into()
+}
+
+/// Blocks of all tones, from `left` pixels on.
+fn view(left: u32) -> GrayImage {
+    GrayImage::from_fn(160, 120, |x, y| {
+        let block = (x + left) / 6 * 1000 + y / 6;
+        Luma([(block.pow(2).wrapping_mul(0x9e37_79b9) >> 24) as u8])
+    })
 }
 
 fn shared() -> Option<PathBuf> {
@@ -92,7 +99,7 @@ fn the_papers_rules_run_as_they_stand() {
     let run = |path| frames(&shared, &[path, "--rules", "papers/visal-fig2.visal"], 0);
     let found = run("data/frames/euroc-static/cam0");
     let names: Vec<_> = found[0]["rules"].as_object().unwrap().keys().collect();
-    assert_eq!(names, ["CH", "FB", "BN", "FR", "CA", "size"]);
+    assert_eq!(names, ["CH", "FB", "BN", "FR", "CA", "size", "input_rate", "deadline"]);
     assert_eq!(found[0]["rules"]["CH"]["level"], "unchecked");
     assert!(found[1]["rules"]["CH"]["value"].as_f64().unwrap() > 0.0);
     assert_eq!(found[0]["rules"]["size"]["level"], "ok");
@@ -105,7 +112,8 @@ fn the_default_rules_pass_recorded_frames_and_fail_them_once_covered() {
     let found = frames(&shared, &["data/frames"], 0);
     let bad = column(&found, "/level").into_iter().filter(|&level| level == "bad").count();
     println!("{bad} of {} recorded frames are bad", found.len());
-    assert!(found.len() > 100 && bad * 100 <= found.len());
+    assert!(found.len() > 100 && bad == 0);
+    assert!(!column(&found, "/level").contains(&"warn"));
     assert!(!column(&found, "/rules/frozen/level").contains(&"bad"));
 
     let folder = tempfile::tempdir().unwrap();
@@ -120,6 +128,8 @@ fn the_default_rules_pass_recorded_frames_and_fail_them_once_covered() {
             ("black", toned(&|_, tone| tone / 32)),
             ("white", toned(&|_, tone| 248 + tone / 32)),
             ("cloth", imageops::fast_blur(&frame, 20.0)),
+            ("defocus", imageops::fast_blur(&frame, frame.width() as f32 / 160.0)),
+            ("bright", toned(&|_, tone| tone.saturating_mul(16))),
             ("half", toned(&|x, tone| if x < frame.width() / 2 { 90 } else { tone })),
         ];
         for (name, picture) in faults {
@@ -129,8 +139,85 @@ fn the_default_rules_pass_recorded_frames_and_fail_them_once_covered() {
     let faulty = frames(folder.path(), &[".", "--stills"], 0);
     println!("{} faults were injected", faulty.len());
     for frame in faulty {
-        // A light cover over one side looks like a wall.
-        let half = frame["file"].as_str().unwrap().ends_with("-half.pgm");
-        assert_eq!(frame["level"], if half { "warn" } else { "bad" }, "{frame}");
+        // Where some of the scene is left, a warning will do.
+        let is = |fault: &str| frame["file"].as_str().unwrap().contains(fault);
+        let warns =
+            ["-half", "-defocus", "-bright"].into_iter().any(is) && frame["level"] == "warn";
+        assert!(warns || frame["level"] == "bad", "{frame}");
     }
+}
+
+#[test]
+fn recorded_pairs_pass_rectified_or_not_and_fail_once_frozen_or_shifted() {
+    let Some(shared) = shared() else { return };
+    let at = shared.join("data/frames");
+    for [left, right] in
+        [["euroc-static/cam0", "euroc-static/cam1"], ["kitti-seq2/image_l", "kitti-seq2/image_r"]]
+    {
+        assert!(
+            column(&frames(&at, &[left, "--right", right], 0), "/level")
+                .iter()
+                .all(|&level| level == "ok")
+        );
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let right = image::open(at.join("kitti-seq1/image_r/000000.png")).unwrap();
+    let mut shifted = right.clone();
+    imageops::replace(&mut shifted, &right, 0, 3);
+    let file = folder.path().join("shifted.pgm");
+    shifted.save(&file).unwrap();
+    let left = [0, 1, 2].map(|index| format!("kitti-seq1/image_l/00000{index}.png"));
+    let arguments =
+        [&*left[0], &left[1], &left[2], "--right"].into_iter().chain([file.to_str().unwrap(); 3]);
+    let found = frames(&at, &arguments.collect::<Vec<_>>(), 0);
+    assert_eq!(found[0]["rules"]["misaligned"]["level"], "warn");
+    assert_eq!(column(&found[2..], "/rules/frozen/eye"), ["right"]);
+}
+
+#[test]
+fn twelve_bits_in_a_file_are_recognised_unless_the_depth_is_given() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut deep = scene().to_luma16();
+    deep.pixels_mut().for_each(|Luma([sample])| *sample >>= 4);
+    deep.save(folder.path().join("deep.png")).unwrap();
+    assert_eq!(column(&frames(folder.path(), &["."], 0), "/level"), ["ok"]);
+    assert!(String::from_utf8_lossy(&images(folder.path(), &["."]).stderr).contains("12 bits"));
+    assert_eq!(
+        column(&frames(folder.path(), &[".", "--bits", "16"], 0), "/rules/black/level"),
+        ["bad"]
+    );
+}
+
+#[test]
+fn calibration_learns_a_dim_site_and_a_haze_that_the_default_rules_get_wrong() {
+    let folder = tempfile::tempdir().unwrap();
+    let at = folder.path();
+    let tones: [(&str, fn(u8) -> u8); 2] =
+        [("dim", |tone| tone / 10), ("haze", |tone| 100 + tone / 3)];
+    for (name, tone) in tones {
+        fs::create_dir(at.join(name)).unwrap();
+        for index in 0..10 {
+            let mut frame = view(index * 12);
+            frame.pixels_mut().for_each(|Luma([sample])| *sample = tone(*sample));
+            frame.save(at.join(format!("{name}/{index}.pgm"))).unwrap();
+        }
+    }
+    let calibrate = || {
+        let arguments = "calibrate images --healthy dim --faulty haze -o fit --json".split(' ');
+        Command::new(env!("CARGO_BIN_EXE_safety")).current_dir(at).args(arguments).output().unwrap()
+    };
+    let result: Value = serde_json::from_slice(&calibrate().stdout).unwrap();
+    assert_eq!(result["left_out"], json!({"healthy": 3, "faulty": 3}));
+    assert_eq!(
+        result["before"],
+        json!({"false_alarms": 3, "missed": 3, "precision": 0.0, "recall": 0.0})
+    );
+    assert_eq!(
+        result["after"],
+        json!({"false_alarms": 0, "missed": 0, "precision": 1.0, "recall": 1.0})
+    );
+    let fitted = |folder| frames(at, &[folder, "--rules", "fit/camera.visal"], 0);
+    assert_eq!(column(&fitted("dim"), "/level"), ["ok"; 10]);
+    assert!(!column(&fitted("haze"), "/level").contains(&"ok"));
+    assert_eq!(calibrate().status.code(), Some(2), "the first result is kept");
 }

@@ -108,6 +108,10 @@ impl Routes {
             outcome.warnings.extend(bag.topics().iter().filter_map(crate::topics::conversion));
             return Err("the bag has none of the configured sensors".into());
         }
+        for topic in config.cameras.values().filter_map(|camera| camera.info_topics()).flatten() {
+            // Many cameras have no calibration.
+            let _ = join(&topic);
+        }
         let rescue = config.rescue.iter().flat_map(|rescue| [&*rescue.topic, &rescue.enable]);
         let footprint = config.robot.footprint_topic.as_ref();
         if let Some(why) = footprint.and_then(|footprint| join(&footprint.topic).err()) {

@@ -19,7 +19,7 @@ pub(crate) fn conversion(topic: &Topic) -> Option<String> {
         || matches!(kind, "VelodyneScan" | "PandarScan" | "UdpFrame")
         || (package.starts_with("livox") && kind == "CustomMsg");
     let remedy = match kind {
-        "CompressedImage" | "FFMPEGPacket" => "`ros2 run image_transport republish`",
+        "FFMPEGPacket" => "`ros2 run image_transport republish`",
         "CompressedPointCloud2" => "`ros2 run point_cloud_transport republish`",
         _ if is_packets && !name.contains("imu") => "its driver's converter to PointCloud2",
         _ => return None,

@@ -1,39 +1,49 @@
-//! The functions of the language.
+//! The functions of the language. Those that measure images are in `measurements`.
 
-use safety_vision::{Region, Threshold};
-
-use super::arguments::{Arguments, Parameter};
-use super::value::{COMPONENTS, FREQ, HISTOGRAM, PATCH, PICTURE, SET, Scalar, Value};
+use super::arguments::Arguments;
+use super::value::{Element, Scalar, Value};
 use super::{Checked, Checker};
 use crate::ast::{Expr, Name};
-use crate::code::{Draw, Needs, Num, Op, Ref, Set, Step};
+use crate::code::{Draw, Num, Op, Set, Step};
 
 const MAX_DRAWS: usize = 1_000_000;
 
 type Function<'a> = fn(&mut Checker<'a>, &Name<'a>, Arguments<'_, 'a>) -> Checked<Value>;
 
 impl<'a> Checker<'a> {
-    pub(super) fn call(&mut self, name: &Name<'a>, arguments: Arguments<'_, 'a>) -> Checked<Value> {
+    pub(super) fn function(&mut self, name: &Name<'a>) -> Checked<Function<'a>> {
         let functions: [(&str, Function<'a>); _] = [
             ("luma", Self::luma),
             ("Bayer2Mono", Self::luma),
             ("shrink", Self::shrink),
             ("histogram", Self::histogram),
+            ("entropy", Self::entropy),
             ("freqFilter", Self::freq_filter),
             ("connectedComponents", Self::components),
             ("patch", Self::patch),
+            ("tiles", Self::tiles),
+            ("noise", Self::noise),
             ("change", Self::change),
+            ("staleRows", Self::change),
+            ("opticalFlow", Self::matches),
+            ("disparity", Self::matches),
+            ("points3D", Self::points),
             ("streak", Self::streak),
+            ("count", Self::count),
             ("previous", Self::previous),
             ("quantile", Self::quantile),
+            ("median", Self::median),
+            ("mean", Self::mean),
             ("randomSet", Self::random_set),
             ("size", Self::size),
-            ("abs", Self::abs),
+            ("abs", |checker, name, arguments| checker.unary(Op::Distance, 0.0, name, arguments)),
+            ("sqrt", |checker, name, arguments| checker.unary(Op::Power, 0.5, name, arguments)),
+            ("log2", |checker, name, arguments| checker.unary(Op::Log, 2.0, name, arguments)),
             ("sum", |checker, name, arguments| checker.combine(Op::Add, name, arguments)),
             ("minimum", |checker, name, arguments| checker.combine(Op::Min, name, arguments)),
             ("maximum", |checker, name, arguments| checker.combine(Op::Max, name, arguments)),
         ];
-        self.choose("function", name, functions)?(self, name, arguments)
+        self.choose("function", name, functions)
     }
 
     pub(super) fn method(
@@ -46,76 +56,6 @@ impl<'a> Checker<'a> {
         self.choose("method", name, [("get", ())])?;
         let index = self.only(name, arguments, "index")?;
         Ok(Value::whole(Num::Pixel(image, Box::new(self.scalar(index, Scalar::Whole)?))))
-    }
-
-    fn luma(&mut self, name: &Name<'a>, arguments: Arguments<'_, 'a>) -> Checked<Value> {
-        let source = self.only(name, arguments, "source")?;
-        let at = self.kernel(name, |checker| match checker.expr(source)? {
-            Value::Picture { right } => {
-                checker.needs.right_eye = right;
-                Ok(Step::Luma { right_eye: right })
-            }
-            other => Err(checker.mismatch(source.span, PICTURE, &other)),
-        });
-        at.map(Value::Image)
-    }
-
-    fn shrink(&mut self, name: &Name<'a>, arguments: Arguments<'_, 'a>) -> Checked<Value> {
-        let [source, size] = self.bind(name, arguments, ["source", "size"])?;
-        let size = self.whole(size, 1..=1 << 16)?;
-        self.measure(source, |source| Step::Shrink { source, size }).map(Value::Image)
-    }
-
-    fn histogram(&mut self, name: &Name<'a>, arguments: Arguments<'_, 'a>) -> Checked<Value> {
-        let [source, bins] = self.bind(name, arguments, ["source", "bins"])?;
-        let bins = self.whole(bins, 1..=256)?;
-        self.measure(source, |source| Step::Histogram { source, bins }).map(Value::Histogram)
-    }
-
-    fn freq_filter(&mut self, name: &Name<'a>, arguments: Arguments<'_, 'a>) -> Checked<Value> {
-        let [image, filter, cutoff] = self.bind(name, arguments, ["image", "filter", "cutoff"])?;
-        if filter.given.is_some() {
-            self.word(filter, [("Butter", ())])?;
-        }
-        let cutoff = self.real_or(cutoff, 0.1, 1e-6..=1.0)? as f32;
-        Ok(Value::Record(&FREQ, self.measure(image, |source| Step::HighPass { source, cutoff })?))
-    }
-
-    fn components(&mut self, name: &Name<'a>, arguments: Arguments<'_, 'a>) -> Checked<Value> {
-        let [pixels, exp, range] = self.bind(name, arguments, ["pixels", "exp", "range"])?;
-        let tone = self.whole(range, 0..=255)? as u8;
-        let sides = [("lessThan", Threshold::Below(tone)), ("moreThan", Threshold::Above(tone))];
-        let threshold = self.word(exp, sides)?;
-        let at = self.measure(pixels, |source| Step::Components { source, threshold })?;
-        Ok(Value::Record(&COMPONENTS, at))
-    }
-
-    fn patch(&mut self, name: &Name<'a>, arguments: Arguments<'_, 'a>) -> Checked<Value> {
-        let [source, left, top, right, bottom] =
-            self.bind(name, arguments, ["source", "left", "top", "right", "bottom"])?;
-        let mut edge = |edge, default| self.real_or(edge, default, 0.0..=1.0);
-        let region = Region {
-            left: edge(left, 0.0)?,
-            top: edge(top, 0.0)?,
-            right: edge(right, 1.0)?,
-            bottom: edge(bottom, 1.0)?,
-        };
-        if region.left >= region.right || region.top >= region.bottom {
-            return Err(self.error(name.span, "this patch is empty"));
-        }
-        Ok(Value::Record(&PATCH, self.measure(source, |source| Step::Patch { source, region })?))
-    }
-
-    fn change(&mut self, name: &Name<'a>, arguments: Arguments<'_, 'a>) -> Checked<Value> {
-        let [source, reference] = self.bind(name, arguments, ["source", "reference"])?;
-        let (source, reference) = (self.required(source)?, self.required(reference)?);
-        let at = self.kernel(name, |checker| {
-            Ok(Step::Change {
-                source: checker.image(source)?,
-                reference: checker.image(reference)?,
-            })
-        })?;
-        Ok(Value::Scalar(Scalar::Real, Num::Field(at, 0)))
     }
 
     fn streak(&mut self, name: &Name<'a>, arguments: Arguments<'_, 'a>) -> Checked<Value> {
@@ -138,18 +78,6 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn quantile(&mut self, name: &Name<'a>, arguments: Arguments<'_, 'a>) -> Checked<Value> {
-        let [source, share] = self.bind(name, arguments, ["source", "share"])?;
-        let (source, share) = (self.required(source)?, self.real(share, 0.0..=1.0)?);
-        match self.expr(source)? {
-            Value::Histogram(at) => {
-                self.charge(name.span, self.bins(at));
-                Ok(Value::whole(Num::Quantile(at, share)))
-            }
-            other => Err(self.mismatch(source.span, HISTOGRAM, &other)),
-        }
-    }
-
     fn random_set(&mut self, name: &Name<'a>, arguments: Arguments<'_, 'a>) -> Checked<Value> {
         let [n, min, max, image] = self.bind(name, arguments, ["n", "min", "max", "image"])?;
         let count = self.whole(n, 1..=MAX_DRAWS)?;
@@ -160,7 +88,44 @@ impl<'a> Checker<'a> {
             (None, Some(image)) => Num::pixel_count(image),
             _ => self.required(max).and_then(|max| self.scalar(max, Scalar::Whole))?,
         };
-        Ok(Value::Set(Set::Random(Draw { count, min, max }), count))
+        Ok(Value::Set(Set::Random(Draw { count, min, max }), count, Element::Number(Scalar::Whole)))
+    }
+
+    fn count(&mut self, name: &Name<'a>, arguments: Arguments<'_, 'a>) -> Checked<Value> {
+        let [condition, frames] = self.bind(name, arguments, ["condition", "frames"])?;
+        let frames = frames.given.map(|_| self.whole(frames, 1..=64)).transpose()?;
+        let condition = self.required(condition)?;
+        let at = self.kernel(name, |checker| {
+            Ok(Step::Count(checker.scalar(condition, Scalar::Truth)?, frames))
+        })?;
+        Ok(Value::whole(Num::Field(at, 0)))
+    }
+
+    fn quantile(&mut self, name: &Name<'a>, arguments: Arguments<'_, 'a>) -> Checked<Value> {
+        let [source, share] = self.bind(name, arguments, ["source", "share"])?;
+        let (source, share) = (self.required(source)?, self.real(share, 0.0..=1.0)?);
+        self.rank(source, share)
+    }
+
+    fn median(&mut self, name: &Name<'a>, arguments: Arguments<'_, 'a>) -> Checked<Value> {
+        self.only(name, arguments, "of").and_then(|of| self.rank(of, 0.5))
+    }
+
+    fn rank(&mut self, source: &Expr<'a>, share: f64) -> Checked<Value> {
+        let value = self.expr(source)?;
+        if let Value::Histogram(at) = value {
+            self.charge(source.span, self.bins(at));
+            return Ok(Value::whole(Num::Quantile(at, share)));
+        }
+        let (set, len, kind) = self.numbers(source.span, value)?;
+        self.code.ranked += len;
+        Ok(Value::Scalar(kind, Num::Rank(Box::new(set), share)))
+    }
+
+    fn mean(&mut self, name: &Name<'a>, arguments: Arguments<'_, 'a>) -> Checked<Value> {
+        let of = self.only(name, arguments, "of")?;
+        let (set, ..) = self.expr(of).and_then(|value| self.numbers(of.span, value))?;
+        Ok(Value::Scalar(Scalar::Real, Num::Mean(Box::new(set))))
     }
 
     fn size(&mut self, name: &Name<'a>, arguments: Arguments<'_, 'a>) -> Checked<Value> {
@@ -168,60 +133,41 @@ impl<'a> Checker<'a> {
         Ok(Value::whole(match self.expr(of)? {
             Value::Histogram(at) => Num::Constant(self.bins(at) as f64),
             Value::Image(at) | Value::Pixels(at) => Num::pixel_count(at),
-            Value::Set(set, len) => {
-                self.charge(of.span, len);
-                Num::Count(Box::new(set))
-            }
-            other => return Err(self.mismatch(of.span, SET, &other)),
+            other => Num::Count(Box::new(self.set(of.span, other)?.0)),
         }))
     }
 
-    fn abs(&mut self, name: &Name<'a>, arguments: Arguments<'_, 'a>) -> Checked<Value> {
+    /// Applies `op` to one number and `constant`.
+    fn unary(
+        &mut self,
+        op: Op,
+        constant: f64,
+        name: &Name<'a>,
+        arguments: Arguments<'_, 'a>,
+    ) -> Checked<Value> {
         let (kind, value) = self.only(name, arguments, "of").and_then(|of| self.number(of))?;
-        Ok(Value::Scalar(kind, Num::binary(Op::Distance, value, Num::Constant(0.0))))
+        let kind = if op == Op::Distance { kind } else { Scalar::Real };
+        Ok(Value::Scalar(kind, Num::binary(op, value, Num::Constant(constant))))
     }
 
-    /// Applies `op` to the elements of one set, or to several numbers.
+    /// Applies `op` to the elements of one set, or to several numbers or states.
     fn combine(&mut self, op: Op, name: &Name<'a>, arguments: Arguments<'_, 'a>) -> Checked<Value> {
-        if arguments.len() < 2 {
-            let (set, _) = self.only(name, arguments, "of").and_then(|of| self.set(of))?;
-            return Ok(Value::whole(Num::Fold(op, (op == Op::Add).then_some(0.0), Box::new(set))));
+        if arguments.len() > 1 {
+            return self.combine_several(op, arguments);
         }
-        let (kind, number) = self.combine_numbers(op, arguments)?;
-        Ok(Value::Scalar(kind, number))
+        let of = self.only(name, arguments, "of")?;
+        let (set, _, kind) = self.expr(of).and_then(|value| self.numbers(of.span, value))?;
+        Ok(Value::Scalar(kind, Num::Fold(op, (op == Op::Add).then_some(0.0), Box::new(set))))
     }
 
-    fn combine_numbers(&mut self, op: Op, arguments: Arguments<'_, 'a>) -> Checked<(Scalar, Num)> {
+    fn combine_several(&mut self, op: Op, arguments: Arguments<'_, 'a>) -> Checked<Value> {
         if let [one] = arguments {
-            return self.number(&one.value);
+            return self.expr(&one.value);
         }
         // Halving keeps the tree shallow, however many there are.
-        let (left, right) = arguments.split_at(arguments.len() / 2);
-        let (left, right) = (self.combine_numbers(op, left)?, self.combine_numbers(op, right)?);
-        Ok((left.0.with(right.0), Num::binary(op, left.1, right.1)))
-    }
-
-    /// A kernel of one image.
-    fn measure(
-        &mut self,
-        source: Parameter<'_, 'a>,
-        step: impl FnOnce(Ref) -> Step,
-    ) -> Checked<Ref> {
-        let image = self.required(source)?;
-        self.kernel(&source.function, |checker| checker.image(image).map(step))
-    }
-
-    /// Checks a step, which runs once on each new frame wherever its call stands, and reads its result.
-    fn kernel(
-        &mut self,
-        name: &Name,
-        step: impl FnOnce(&mut Self) -> Checked<Step>,
-    ) -> Checked<Ref> {
-        let outer = (self.age, self.first_local, self.repeats, self.needs);
-        (self.age, self.first_local, self.repeats, self.needs) =
-            (0, self.code.locals, 1, Needs::default());
-        let at = step(self).and_then(|step| self.step(name.span, self.needs, step));
-        (self.age, self.first_local, self.repeats, self.needs) = outer;
-        self.read(name.span, at?)
+        let halves: [_; 2] = arguments.split_at(arguments.len() / 2).into();
+        let halves = halves.map(|half| (half[0].value.span, self.combine_several(op, half)));
+        let (left, right) = self.operands(halves, op != Op::Add)?;
+        Ok(Value::Scalar(left.0.with(right.0), Num::binary(op, left.1, right.1)))
     }
 }

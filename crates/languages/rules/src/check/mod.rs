@@ -1,17 +1,22 @@
-//! Checks names, types and bounds, and turns a tree into code. This file has the declarations
-//! outside the rules, and the bookkeeping that the others share.
+//! Checks names, types and bounds, and turns a tree into code. This file has the bookkeeping that
+//! the others share.
 
 mod arguments;
 mod expression;
+mod intervals;
 mod library;
+mod measurements;
 mod statement;
+mod top;
 mod value;
+
+use std::collections::BTreeSet;
 
 use safety_syntax::{Diagnostic, Span};
 
-use self::value::{Scalar, TYPES, Value};
-use crate::ast::{Declaration, Item, Name, Type};
-use crate::code::{Code, Needs, Num, Ref, Rule, SIZE, Step, Subject};
+use self::value::{Scalar, Value};
+use crate::ast::{Item, Name};
+use crate::code::{Code, Needs, Num, Ref, Rule, Size, Step};
 
 /// With `MAX_HISTORY`, this bounds the images in memory.
 const MAX_KERNELS: usize = 64;
@@ -27,25 +32,41 @@ struct Reported;
 
 type Checked<T> = Result<T, Reported>;
 
-/// The code for `items`, or all their mistakes.
-pub fn check(items: &[Item]) -> Result<Code, Vec<Diagnostic>> {
-    let mut checker = Checker { repeats: 1, ..Checker::default() };
+/// Gives the bytes of a picture that a test names, or why not.
+pub type Reader<'r> = &'r dyn Fn(&str) -> Result<Vec<u8>, String>;
+
+/// The code for `items`, or all their mistakes after the parser's `errors`.
+pub fn check(
+    items: &[Item],
+    errors: Vec<Diagnostic>,
+    read: Reader,
+) -> Result<Code, Vec<Diagnostic>> {
+    let mut checker = Checker { repeats: 1, errors, ..Checker::default() };
+    checker.code.states = ["ok", "warn", "bad"].map(Into::into).into();
     let mut outputs = Vec::new();
     for item in items {
         checker.needs = Needs::default();
         let _ = match item {
-            Item::Input { ty, name } => checker.input(ty, name),
+            Item::Input { ty, name, timing } => checker.input(ty, name, timing.as_ref()),
             Item::States(states) => checker.states(states),
-            Item::Output(names) => {
-                outputs.extend(names);
+            Item::Output { rules, timing } => {
+                outputs.extend(rules);
+                let deadlines = timing.iter().map(|timing| timing.seconds);
+                checker.code.deadline = deadlines.chain(checker.code.deadline).reduce(f64::min);
                 Ok(())
             }
+            Item::External { is_type, name } => checker.external(*is_type, name),
             Item::Declare(declaration) => checker.global(declaration),
-            Item::Rule { name, body } => checker.rule(name, body),
+            Item::Rule { name, hazard, body } => checker.rule(name, *hazard, body),
+            Item::Test { pictures, condition } => checker.test(pictures, condition, read),
+            Item::Broken(tokens) => {
+                checker.excused.extend(tokens.iter().map(|token| token.text));
+                Ok(())
+            }
         };
     }
     checker.select(&outputs);
-    if checker.errors.is_empty() && (!checker.has_input || checker.code.rules.is_empty()) {
+    if checker.errors.is_empty() && (checker.inputs.is_empty() || checker.code.rules.is_empty()) {
         checker.error(Span::default(), "a rule file needs an `input` and at least one `rule`");
     }
     if checker.errors.is_empty() { Ok(checker.code) } else { Err(checker.errors) }
@@ -55,7 +76,15 @@ pub fn check(items: &[Item]) -> Result<Code, Vec<Diagnostic>> {
 struct Checker<'a> {
     code: Code,
     errors: Vec<Diagnostic>,
-    has_input: bool,
+    /// Names that something unreadable may have declared.
+    excused: BTreeSet<&'a str>,
+    /// Each eye's declared size.
+    inputs: Vec<Option<Size>>,
+    /// For each step, its image's size if that is known.
+    sizes: Vec<Option<Size>>,
+    /// Every rule so far, reported or not, and the one being checked.
+    rules: Vec<Rule>,
+    current: Rule,
     /// The names in scope, innermost last.
     scope: Vec<Symbol<'a>>,
     /// How many `previous` enclose the current expression.
@@ -83,89 +112,6 @@ enum Role {
 }
 
 impl<'a> Checker<'a> {
-    fn input(&mut self, ty: &Type<'a>, name: &Name<'a>) -> Checked<()> {
-        if std::mem::replace(&mut self.has_input, true) {
-            return Err(self.error(name.span, "a rule file has only one input"));
-        }
-        let camera = [("Camera", Value::Eye { right: false }), ("StereoCamera", Value::Stereo)];
-        let camera = self.choose("input type", &ty.name, camera);
-        self.code.stereo = matches!(camera, Ok(Value::Stereo));
-        self.define(name, Role::Constant, camera)?;
-        self.declared_size(ty, Subject::Input)
-    }
-
-    fn declared_size(&mut self, ty: &Type<'a>, subject: Subject) -> Checked<()> {
-        if !ty.arguments.is_empty() {
-            let [width, height] = self.bind(&ty.name, &ty.arguments, ["width", "height"])?;
-            let size = (self.whole(width, 1..=1 << 27)?, self.whole(height, 1..=1 << 27)?);
-            self.code.sizes.push((subject, size));
-        }
-        Ok(())
-    }
-
-    fn states(&mut self, states: &[Name]) -> Checked<()> {
-        let levels = states.iter().map(|state| self.level(state)).collect::<Checked<Vec<_>>>()?;
-        match levels.windows(2).position(|pair| pair[0] <= pair[1]) {
-            Some(at) => Err(self.error(states[at + 1].span, "the order is `bad > warn > ok`")),
-            None => Ok(()),
-        }
-    }
-
-    fn global(&mut self, declaration: &Declaration<'a>) -> Checked<()> {
-        if let Some(span) = declaration.mutable {
-            self.error(span, "a `var` belongs inside a rule");
-        }
-        let value = self.initial_value(declaration).and_then(|value| match value {
-            Value::Scalar(kind, number) if !matches!(number, Num::Constant(_)) => {
-                let at = self.step(declaration.name.span, self.needs, Step::Value(number))?;
-                Ok(Value::Scalar(kind, Num::Field(at, 0)))
-            }
-            other => Ok(other),
-        });
-        self.define(&declaration.name, Role::Constant, value)
-    }
-
-    /// The declaration's value, as its declared type.
-    fn initial_value(&mut self, Declaration { ty, value, .. }: &Declaration<'a>) -> Checked<Value> {
-        let (wanted, found) = (self.choose("type", &ty.name, TYPES), self.expr(value));
-        let found = self.convert(value.span, found?, wanted?)?;
-        match (&found, ty.arguments.first()) {
-            (&Value::Image(at), _) => self.declared_size(ty, Subject::Image(at))?,
-            (_, Some(extra)) => {
-                return Err(self.error(extra.value.span, "only an image has a size"));
-            }
-            _ => {}
-        }
-        Ok(found)
-    }
-
-    /// Keeps the rules that the outputs name, or all if there is no output.
-    fn select(&mut self, outputs: &[&Name]) {
-        if outputs.is_empty() {
-            return;
-        }
-        let rules = std::mem::take(&mut self.code.rules);
-        for name in outputs {
-            match self.choose("rule", name, rules.iter().map(|rule| (rule.name.as_str(), rule))) {
-                Ok(rule) if !self.has_rule(name) => self.code.rules.push(Rule::clone(rule)),
-                Ok(_) => _ = self.error(name.span, format!("`{}` is already an output", name.text)),
-                Err(Reported) => {}
-            }
-        }
-    }
-
-    fn has_rule(&self, name: &Name) -> bool {
-        self.code.rules.iter().any(|rule| rule.name == name.text)
-    }
-
-    fn check_rule_name(&mut self, name: &Name) {
-        if name.text == SIZE {
-            self.error(name.span, "`size` is the name of the verdict on the picture's size");
-        } else if self.has_rule(name) {
-            self.error(name.span, format!("there is already a rule `{}`", name.text));
-        }
-    }
-
     fn define(&mut self, name: &Name<'a>, role: Role, value: Checked<Value>) -> Checked<()> {
         if self.scope.iter().any(|symbol| symbol.name == name.text) {
             return Err(self.error(name.span, format!("`{}` is already declared", name.text)));
@@ -187,13 +133,17 @@ impl<'a> Checker<'a> {
 
     /// Has `step` run on each frame, unless an equal one already does.
     fn step(&mut self, span: Span, needs: Needs, step: Step) -> Checked<Ref> {
-        let steps = &mut self.code.steps;
+        let steps = &self.code.steps;
         let index = steps.iter().position(|(_, other)| *other == step).unwrap_or(steps.len());
         if index == steps.len() {
-            steps.push((needs, step));
+            let size = self.size_of(span, &step)?;
+            self.sizes.push(size);
             self.code.oldest.push(0);
-            let kernels = steps.iter().filter(|(_, step)| !matches!(step, Step::Value(_)));
-            if kernels.count() > MAX_KERNELS {
+            let is_kernel = |step: &Step| !matches!(step, Step::Value(_) | Step::Rule(_));
+            let adds = is_kernel(&step);
+            self.code.steps.push((needs, step));
+            let kernels = self.code.steps.iter().filter(|(_, step)| is_kernel(step));
+            if adds && kernels.count() > MAX_KERNELS {
                 let message =
                     format!("a rule file makes at most {MAX_KERNELS} different measurements");
                 return Err(self.error(span, message));
@@ -237,7 +187,9 @@ impl<'a> Checker<'a> {
             }
             known.push(option);
         }
-        self.errors.push(Diagnostic::unknown(name.span, kind, name.text, known));
+        if !(self.excused.contains(name.text) && matches!(kind, "name" | "rule" | "state")) {
+            self.errors.push(Diagnostic::unknown(name.span, kind, name.text, known));
+        }
         Err(Reported)
     }
 

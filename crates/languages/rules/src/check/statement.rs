@@ -1,21 +1,38 @@
 //! Checks rules and their statements.
 
-use std::ops::Bound;
-
-use safety_base::Level;
-
-use super::value::{Scalar, TYPES, Value};
+use super::value::{Element, Scalar, TYPES, Value};
 use super::{Checked, Checker, Role};
-use crate::ast::{self, Binding, Declaration, End, Expr, Name, Statement};
-use crate::code::{Action, Arm, Num, Op, Rule, Set};
+use crate::ast::{Binding, Declaration, Name, Statement};
+use crate::code::{Action, IMPLICIT, Num, Op, Rule, Set, Step};
+
+const MAX_RULES: usize = 200;
 
 impl<'a> Checker<'a> {
-    pub(super) fn rule(&mut self, name: &Name, statements: &[Statement<'a>]) -> Checked<()> {
-        self.check_rule_name(name);
+    pub(super) fn rule(
+        &mut self,
+        name: &Name,
+        hazard: Option<&str>,
+        statements: &[Statement<'a>],
+    ) -> Checked<()> {
+        if self.rules.len() == MAX_RULES {
+            return Err(self.error(name.span, format!("a rule file has at most {MAX_RULES} rules")));
+        } else if IMPLICIT.contains(&name.text) {
+            self.error(
+                name.span,
+                format!("`{}` is the name of a verdict that files get by themselves", name.text),
+            );
+        } else if self.rules.iter().any(|rule| rule.name == name.text) {
+            self.error(name.span, format!("there is already a rule `{}`", name.text));
+        }
+        self.current =
+            Rule { name: name.text.into(), hazard: hazard.map(Into::into), ..Rule::default() };
         let body = self.block(statements);
-        self.code.rules.push(Rule { name: name.text.into(), needs: self.needs, body });
+        let step = self.step(name.span, self.needs, Step::Rule(body))?.step;
+        self.rules.push(Rule { step, ..std::mem::take(&mut self.current) });
         if !yields(statements) {
-            return Err(self.error(name.span, "every path through a rule must reach a `case`"));
+            return Err(
+                self.error(name.span, "every path through a rule must reach a `case` or a `yield`")
+            );
         }
         Ok(())
     }
@@ -42,7 +59,7 @@ impl<'a> Checker<'a> {
                 Action::Assign { local, value: self.scalar(value, kind)? }
             }
             Statement::ForEach { binding, body } => {
-                let (local, set, _, body) =
+                let (local, (set, ..), body) =
                     self.for_each(binding, |checker| Ok(checker.block(body)))?;
                 count_changes(local, &set, &body).unwrap_or(Action::ForEach { local, set, body })
             }
@@ -52,6 +69,7 @@ impl<'a> Checker<'a> {
                 Action::If { condition: condition?, then, otherwise }
             }
             Statement::Case { value, arms } => self.case(value, arms)?,
+            Statement::Yield(state) => Action::Yield(self.scalar(state, Scalar::State)?),
         }))
     }
 
@@ -68,60 +86,40 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Checks `body` as run for each element. Returns the element's local, the set and its bound.
+    /// Checks `body` as run for each element. Returns the element's local and the set.
     pub(super) fn for_each<T>(
         &mut self,
         binding: &Binding<'a>,
         body: impl FnOnce(&mut Self) -> Checked<T>,
-    ) -> Checked<(usize, Set, usize, T)> {
+    ) -> Checked<(usize, (Set, usize, Element), T)> {
         let wanted = self.choose("type", &binding.ty, TYPES);
-        let (set, len) = self.set(&binding.set)?;
-        let element = self.convert(binding.ty.span, Value::whole(Num::Constant(0.0)), wanted?)?;
-        let kind = if let Value::Scalar(kind, _) = element { kind } else { Scalar::Whole };
-        let (outer, repeats) = (self.scope.len(), self.repeats);
-        let local = self.define_local(&binding.name, Role::Element, kind)?;
-        self.repeats = repeats.saturating_mul(len);
+        let set = self.expr(&binding.set).and_then(|set| self.set(binding.set.span, set));
+        let (outer, repeats, local) = (self.scope.len(), self.repeats, self.code.locals);
+        self.code.locals += 1;
+        let element = set.as_ref().map_err(|&reported| reported).and_then(|&(.., element)| {
+            let element = match element {
+                Element::Number(kind) => Value::Scalar(kind, Num::Local(local)),
+                Element::Record(record, mut at) => {
+                    // Each use of the element adds the `previous` around it again.
+                    at.age -= self.age;
+                    Value::Item(record, at, local)
+                }
+            };
+            self.convert(binding.ty.span, element, wanted?)
+        });
+        let is_typed = element.as_ref().map(|_| ()).map_err(|&reported| reported);
+        self.define(&binding.name, Role::Element, element)?;
+        self.repeats = repeats.saturating_mul(set.as_ref().map_or(1, |&(_, len, _)| len));
         let body = body(self);
         self.repeats = repeats;
         self.scope.truncate(outer);
-        Ok((local, set, len, body?))
-    }
-
-    fn case(&mut self, value: &Expr<'a>, arms: &[ast::Arm<'a>]) -> Checked<Action> {
-        let value = self.scalar(value, Scalar::Real);
-        if let Some(pair) = arms.windows(2).find(|pair| pair[0].ends.is_none()) {
-            self.error(pair[1].state.span, "this follows `else`, so it is never reached");
-        }
-        let arms: Vec<_> = arms.iter().map(|arm| self.arm(arm)).collect();
-        Ok(Action::Case { value: value?, arms: arms.into_iter().collect::<Checked<_>>()? })
-    }
-
-    fn arm(&mut self, arm: &ast::Arm<'a>) -> Checked<Arm> {
-        let level = self.level(&arm.state);
-        let Some([low, high]) = &arm.ends else {
-            return Ok(Arm { interval: (Bound::Unbounded, Bound::Unbounded), level: level? });
-        };
-        let (from, to) = (self.constant(&low.value)?, self.constant(&high.value)?);
-        if !(from < to || from == to && low.included && high.included) {
-            return Err(self.error(low.value.span.to(high.value.span), "this interval is empty"));
-        }
-        let bound =
-            |end: &End, at| if end.included { Bound::Included(at) } else { Bound::Excluded(at) };
-        Ok(Arm { interval: (bound(low, from), bound(high, to)), level: level? })
-    }
-
-    pub(super) fn level(&mut self, state: &Name) -> Checked<Level> {
-        self.choose(
-            "state",
-            state,
-            [Level::Ok, Level::Warn, Level::Bad].map(|level| (level.name(), level)),
-        )
+        is_typed.and(Ok((local, set?, body?)))
     }
 }
 
 fn yields(statements: &[Statement]) -> bool {
     statements.iter().any(|statement| match statement {
-        Statement::Case { .. } => true,
+        Statement::Case { .. } | Statement::Yield(_) => true,
         Statement::If { then, otherwise, .. } => yields(then) && yields(otherwise),
         _ => false,
     })

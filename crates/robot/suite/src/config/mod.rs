@@ -17,9 +17,9 @@ use std::path::Path;
 
 use safety_decision::Reactions;
 use safety_envelope::{Footprint, Polygon};
-use safety_rules::Program;
+use safety_rules::Rulebook;
 
-pub use self::camera::Camera;
+pub use self::camera::{Camera, load_rules, stored_pictures};
 pub use self::e2e::{E2e, Protection};
 pub(crate) use self::e2e::{End, Role};
 pub use self::problems::{ConfigError, Problems, suggest};
@@ -43,7 +43,7 @@ pub struct Config {
     /// With no profile, and then with each.
     pub(crate) reactions: Vec<Reactions>,
     /// Each camera's rules, in the cameras' order.
-    pub(crate) programs: Vec<Program>,
+    pub(crate) programs: Vec<Rulebook>,
     pub(crate) wants_envelope: bool,
 }
 
@@ -134,12 +134,16 @@ impl Deref for Config {
     }
 }
 
-/// Reads a text file of at most 1 MiB.
+/// Reads a text file of at most 1 MiB, in UTF-8 or as its byte order mark says. Any other byte,
+/// such as a degree sign in Latin-1, becomes U+FFFD, which is harmless only in a comment.
 pub fn read(path: &Path) -> Result<String, ConfigError> {
-    let text = std::fs::File::open(path)
-        .and_then(|file| std::io::read_to_string(file.take(LARGEST_FILE + 1)));
-    let cause = match text {
-        Ok(text) if text.len() as u64 <= LARGEST_FILE => return Ok(text),
+    let mut bytes = Vec::new();
+    let size = std::fs::File::open(path)
+        .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes));
+    let cause = match size {
+        Ok(size) if size as u64 <= LARGEST_FILE => {
+            return Ok(encoding_rs::UTF_8.decode(&bytes).0.into());
+        }
         Ok(_) => "it is larger than the limit of 1 MiB".into(),
         Err(cause) => cause.to_string(),
     };

@@ -6,7 +6,7 @@ use safety_base::Watch;
 use safety_decision::{Combination, Policy, Reaction, Reactions, Selector};
 use safety_monitors::e2e::Inlet;
 use safety_monitors::{Camera, Lidars, Odometry};
-use safety_rules::Program;
+use safety_rules::Rulebook;
 
 use super::problems::{Problems, suggest};
 use super::schema::{ReactionEntry, Sections};
@@ -16,7 +16,7 @@ use super::validate::is_reserved;
 /// The reactions with no profile, and then with each.
 pub(super) fn resolve(
     config: &Sections,
-    programs: &[Program],
+    programs: &[Rulebook],
     problems: &mut Problems,
 ) -> Vec<Reactions> {
     let known = known(config, programs);
@@ -92,7 +92,7 @@ fn selector(name: &str) -> Selector {
 }
 
 /// The sensors and their checks. The suite's checks on itself take no other reaction.
-fn known(config: &Sections, programs: &[Program]) -> Vec<String> {
+fn known(config: &Sections, programs: &[Rulebook]) -> Vec<String> {
     let mut known = Vec::new();
     let mut add = |source: &str, checks: &mut dyn Iterator<Item = &str>| {
         known.push(source.to_string());

@@ -1,6 +1,8 @@
 //! `safety calibrate`.
 
 mod braking;
+mod fit;
+mod images;
 
 use std::process::ExitCode;
 
@@ -14,10 +16,12 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum What {
     Braking(braking::Args),
+    Images(images::Args),
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     match args.what {
         What::Braking(args) => braking::run(args),
+        What::Images(args) => images::run(args),
     }
 }

@@ -1,8 +1,9 @@
 //! Which image topics are cameras and pairs, and their section.
 
 use safety_base::Rejected;
-use safety_vision::Picture;
-use safety_wire::{Header, Image, Message};
+use safety_monitors::{holds_distances, read_picture};
+use safety_vision::{Decoder, bit_depth};
+use safety_wire::{Header, Message};
 
 use super::cast::Cast;
 use super::draft::{Draft, quoted};
@@ -14,20 +15,36 @@ use crate::topics::last_part;
 const EYES: [(&str, &str); 5] =
     [("left", "right"), ("cam0", "cam1"), ("infra1", "infra2"), ("eye1", "eye2"), ("_l/", "_r/")];
 
+/// Of this many pictures one is looked into, since decompressing them all would double a replay's time.
+const SAMPLED: u64 = 8;
+
 /// What an image topic's pictures are like.
 #[derive(Debug, Default)]
-pub(super) struct Pictures {}
+pub(super) struct Pictures {
+    compressed: bool,
+    decoder: Decoder,
+    read: u64,
+    /// The greatest sample, if they have 16 bits.
+    greatest: Option<u16>,
+}
 
 impl Pictures {
+    pub fn new(compressed: bool) -> Self {
+        Self { compressed, ..Self::default() }
+    }
+
     /// The message's header, or `None` if it holds distances.
     pub fn add<'m>(&mut self, bytes: &'m [u8]) -> Result<Option<Header<'m>>, Rejected> {
-        let Image { header, height, width, encoding, big_endian, step, data } =
-            Image::decode(bytes)?;
-        if matches!(encoding, "16UC1" | "32FC1") {
+        if holds_distances(bytes, self.compressed) {
             return Ok(None);
         }
-        Picture::new(width, height, step, encoding, big_endian, data).map_err(Rejected::new)?;
-        Ok(Some(header))
+        let is_sampled = self.read.is_multiple_of(SAMPLED);
+        if is_sampled || !self.compressed {
+            let (_, picture) = read_picture(bytes, self.compressed, &mut self.decoder)?;
+            self.greatest = self.greatest.max(is_sampled.then(|| picture.greatest()).flatten());
+        }
+        self.read += 1;
+        Ok(Some(Header::decode(bytes)?))
     }
 }
 
@@ -37,11 +54,17 @@ pub(super) fn choose<'a>(
 ) -> Vec<(&'a Stream, Option<&'a Stream>)> {
     let right_of = |left: &Stream, among: &[&'a Stream]| {
         let names = EYES.map(|(l, r)| left.name.replace(l, r));
-        among.iter().copied().find(|right| right.name != left.name && names.contains(&right.name))
+        let is_alike = |right: &Stream| right.pictures.compressed == left.pictures.compressed;
+        among
+            .iter()
+            .copied()
+            .find(|right| right.name != left.name && names.contains(&right.name) && is_alike(right))
     };
     let all = streams.clone();
     let is_raw = |stream: &Stream| last_part(&stream.name) == "image_raw";
-    streams.sort_by_cached_key(|s| (right_of(s, &all).is_none(), !is_raw(s), s.name.len()));
+    streams.sort_by_cached_key(|s| {
+        (right_of(s, &all).is_none(), s.pictures.compressed, !is_raw(s), s.name.len())
+    });
     let mut cameras: Vec<(&Stream, Option<&Stream>)> = Vec::new();
     let mut free = streams.clone();
     for stream in streams {
@@ -50,7 +73,9 @@ pub(super) fn choose<'a>(
         }
         let mut eyes = cameras.iter().flat_map(|&(left, right)| [Some(left), right]).flatten();
         // image_proc publishes its versions of a picture beside the driver's, in the same frame.
-        let folder = |s: &'a Stream| s.name.rsplit_once('/').map(|(folder, _)| folder);
+        let folder = |s: &'a Stream| {
+            s.name.trim_end_matches("/compressed").rsplit_once('/').map(|(folder, _)| folder)
+        };
         let same = |eye: &&'a Stream| {
             eye.frame == stream.frame && (!eye.frame.is_empty() || folder(eye) == folder(stream))
         };
@@ -76,5 +101,17 @@ pub(super) fn write(cast: &Cast, draft: &mut Draft) {
         let role = right.map_or("a camera".into(), |r| format!("a stereo pair with {}", r.name));
         sensor(Some(left), &role, "left", draft);
         right.inspect(|right| draft.set("right", quoted(&right.name)));
+        if left.pictures.compressed != left.name.ends_with("/compressed") {
+            draft.set("compressed", left.pictures.compressed);
+        }
+        let greatest = left.pictures.greatest.max(right.and_then(|right| right.pictures.greatest));
+        if let Some(greatest) = greatest {
+            let bits = bit_depth(greatest);
+            draft.assume(format!(
+                "the samples on {} use {bits} bits: they reach {greatest}",
+                left.name
+            ));
+            draft.set("bits", bits);
+        }
     }
 }

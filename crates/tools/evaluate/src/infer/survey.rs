@@ -5,7 +5,7 @@ use safety_bag::{Bag, Recorded, Topic};
 use safety_base::{Rejected, Twist};
 use safety_suite::absolute;
 use safety_wire::{
-    Beam, Cloud, Command, Header, Image, Message, Odometry, Range, Scan, Transforms,
+    Beam, Cloud, Command, CompressedImage, Header, Image, Message, Odometry, Range, Scan, Transforms,
 };
 
 use super::body::Body;
@@ -88,7 +88,7 @@ pub(super) struct Speeds {
 
 impl Survey {
     /// Counts in `counts` the messages that cannot be read.
-    pub fn of(bag: &Bag, counts: &mut [TopicCount]) -> Self {
+    pub fn of(bag: &Bag, counts: &mut [TopicCount], progress: &dyn Fn(f64)) -> Self {
         let mut streams: Vec<_> = bag.topics().iter().map(Stream::new).collect();
         let mut frames = Frames::default();
         let mut messages = bag.messages(|topic| streams[topic].is_some());
@@ -102,6 +102,7 @@ impl Survey {
                 counts[message.topic].reject(reason);
             }
             driven = driven.max(stream.speeds.driven);
+            progress(messages.progress());
         }
         Self { streams: streams.into_iter().flatten().collect(), frames }
     }
@@ -114,6 +115,7 @@ impl Stream {
             (Cloud::TYPE, Kind::Cloud),
             (Range::TYPE, Kind::Range),
             (Image::TYPE, Kind::Image),
+            (CompressedImage::TYPE, Kind::Image),
             (Odometry::TYPE, Kind::Odometry),
             (Command::type_name(false), Kind::Command { stamped: false }),
             (Command::type_name(true), Kind::Command { stamped: true }),
@@ -131,7 +133,7 @@ impl Stream {
             beams: Beams::default(),
             body: Body::default(),
             speeds: Speeds::default(),
-            pictures: Pictures::default(),
+            pictures: Pictures::new(topic.type_name == CompressedImage::TYPE),
         })
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use safety_evaluate::{CommandSource, init};
 use safety_suite::config::{LidarKind, ZeroMeans};
 use safety_suite::{Config, Figures};
-use safety_wire::{Cloud, Message, Odometry, Range, Scan, Text};
+use safety_wire::{Cloud, CompressedImage, Image, Message, Odometry, Range, Scan, Text};
 
 use crate::recording::*;
 
@@ -136,6 +136,34 @@ fn cameras_alone_are_paired_and_judged() {
     assert_eq!(used(&outcome), ["/eyes/left/image_raw", "/eyes/right/image_raw"]);
     assert_says(&outcome.warnings, "obstacles are not evaluated");
     assert_one_stop(&outcome, "fault", "stereo", 10.0..11.0);
+}
+
+#[test]
+fn compressed_and_12_bit_cameras_are_found_and_pass() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut scene = move || -> Vec<u16> {
+        let patches: Vec<u16> = (0..16 * 12).map(|_| random.u16(500..3500)).collect();
+        (0..128 * 96).map(|at| patches[at / 128 / 8 * 16 + at % 128 / 8]).collect()
+    };
+    let outcome = Recording::default()
+        .stream("/deep/image_raw", Image::TYPE, |at| {
+            let data = &scene().into_iter().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+            let (header, encoding) = (header(at, "deep"), "mono16");
+            Image { header, height: 96, width: 128, encoding, big_endian: false, step: 256, data }
+                .to_bytes()
+        })
+        .stream("/packed/jpeg", CompressedImage::TYPE, |at| {
+            let (mut data, tones) =
+                (Vec::new(), scene().into_iter().map(|sample| (sample / 16) as u8));
+            let picture = image::GrayImage::from_vec(128, 96, tones.collect()).unwrap();
+            picture.write_with_encoder(image::codecs::jpeg::JpegEncoder::new(&mut data)).unwrap();
+            CompressedImage { header: header(at, "packed"), format: "jpeg", data: &data }.to_bytes()
+        })
+        .replay(None);
+    assert_eq!(used(&outcome), ["/deep/image_raw", "/packed/jpeg"]);
+    assert_says(&outcome.assumptions, "use 12 bits");
+    assert_eq!(later_stops(&outcome), []);
+    assert!(outcome.stops[0].end_s < 3.0);
 }
 
 #[test]
