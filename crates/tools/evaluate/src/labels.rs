@@ -24,9 +24,9 @@ linger: 10.0  # and go on for this long after `until`
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Labels {
-    pub(crate) late: f64,
-    pub(crate) early: f64,
-    pub(crate) linger: f64,
+    pub(crate) late: Time,
+    pub(crate) early: Time,
+    pub(crate) linger: Time,
     /// For any bag.
     #[serde(deserialize_with = "present")]
     stops: Option<Vec<Label>>,
@@ -50,7 +50,7 @@ pub(crate) struct Label {
     pub note: Option<String>,
 }
 
-/// Seconds from the bag's first message.
+/// Seconds, as on the command line.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "String")]
 pub(crate) struct Time(pub f64);
@@ -72,7 +72,7 @@ fn present<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
 
 impl Default for Labels {
     fn default() -> Self {
-        Self { late: 0.5, early: 2.0, linger: 10.0, stops: None, bags: None }
+        Self { late: Time(0.5), early: Time(2.0), linger: Time(10.0), stops: None, bags: None }
     }
 }
 
@@ -82,11 +82,6 @@ impl Labels {
         let text = config::read(path)?;
         let mut problems = Problems::new(&text, path)?;
         let labels = problems.deserialize::<Option<Self>>(&text)?.unwrap_or_default();
-        for (key, value) in
-            [("late", labels.late), ("early", labels.early), ("linger", labels.linger)]
-        {
-            problems.within(key, Some(value), 0.0..=86_400.0);
-        }
         if labels.stops.is_some() == labels.bags.is_some() {
             problems.add("stops", "give either `stops`, or `bags` with the stops of each");
         }

@@ -17,8 +17,8 @@ use crate::topics::is_static_transforms;
 /// The suite runs through this many seconds of total silence, the longest timeout that a sensor can
 /// have. The rest of a longer gap is skipped, and the suite starts afresh.
 const LONGEST_SILENCE: f64 = 61.0;
-/// Once silences of over `SHORT_SILENCE` add up to this many seconds, all are cut to that, so that
-/// the work stays in proportion to the number of messages.
+/// Once silences of over `SHORT_SILENCE` add up to this many seconds and that much for each message,
+/// all are cut to that, so that the work stays in proportion to the number of messages.
 const SILENCE_BUDGET: f64 = 3600.0;
 const SHORT_SILENCE: f64 = 1.0;
 /// A few messages that lie this many seconds before or after all the others have wrong log times.
@@ -232,7 +232,8 @@ impl<'a> Playback<'a> {
     /// Runs the suite towards `time`, and says whether it got there.
     fn advance(&mut self, time: Stamp) -> bool {
         let now = self.runner.time();
-        let longest = if self.silence < SILENCE_BUDGET { LONGEST_SILENCE } else { SHORT_SILENCE };
+        let budget = SILENCE_BUDGET + SHORT_SILENCE * self.delivered as f64;
+        let longest = if self.silence < budget { LONGEST_SILENCE } else { SHORT_SILENCE };
         let until = time.min(now + longest);
         if until - now > SHORT_SILENCE {
             self.silence += until - now;

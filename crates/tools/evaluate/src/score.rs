@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Outcome;
 use crate::compare::during;
-use crate::labels::{Label, Labels};
+use crate::labels::{Label, Labels, Time};
 
 /// A start that takes more seconds than this is a stop like any other.
 const LONGEST_START: f64 = 10.0;
@@ -73,7 +73,9 @@ pub(crate) fn is_scored(stop: &Stop, outcome: &Outcome) -> bool {
 impl Expected<'_> {
     /// Labels that end before the outcome starts, or start too late for a stop by `to`, do not count.
     pub fn score(&self, outcome: &Outcome, to: f64) -> Score {
-        let (&Labels { late, early, linger, .. }, stops) = (self.limits, &outcome.summary.stops);
+        let &Labels { late: Time(late), early: Time(early), linger: Time(linger), .. } =
+            self.limits;
+        let stops = &outcome.summary.stops;
         // For each stop: whether a label explains its start, and until when the labels let it last.
         let mut excuses = vec![(false, f64::NEG_INFINITY); stops.len()];
         let mut findings = Vec::new();

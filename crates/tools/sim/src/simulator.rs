@@ -7,7 +7,7 @@ use fastrand::Rng;
 use glam::{DAffine3, DVec3};
 use safety_base::{Core, Mono, Now, Outbox, Rejected};
 use safety_suite::{Delivery, Input, Output};
-use safety_wire::{Bool, Command, Header, Image, Message, Odometry, Text, Transform, Transforms};
+use safety_wire::{Bool, Command, Header, Message, Odometry, Text, Transform, Transforms};
 
 use crate::base::Base;
 use crate::driver::Driver;
@@ -113,9 +113,10 @@ impl Simulator {
         for (name, camera) in &config.cameras {
             let topics = [&camera.left].into_iter().chain(&camera.right);
             for (topic, side) in topics.zip(["left", "right"]) {
-                let eye = Eye::new(format!("{name}_{side}"), side == "right", &real(name), robot);
-                let device = sensor(name, fault::Device::Camera(Format::default()), Box::new(eye));
-                add(name, output(topic, Image::TYPE), device, camera.rate, CAMERA_LATENCY);
+                let (frame, format) = (format!("{name}_{side}"), Format::of(camera));
+                let eye = Eye::new(frame, side == "right", format, &real(name), robot);
+                let device = sensor(name, fault::Device::Camera(format), Box::new(eye));
+                add(name, output(topic, format.type_name()), device, camera.rate, CAMERA_LATENCY);
             }
         }
         // Otherwise the topic is left to whoever watches a live run.

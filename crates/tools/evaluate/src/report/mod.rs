@@ -16,7 +16,6 @@ use std::path::{Path, PathBuf};
 use safety_bag::Bag;
 use safety_sim::Recorder;
 use safety_suite::{Config, Published, STATE_TOPIC, Timeline};
-use safety_wire::{Message, Protected};
 use serde::Serialize;
 
 use self::tables::Table;
@@ -89,13 +88,14 @@ impl Report {
 
     /// Takes a message from the suite.
     pub(crate) fn record(&mut self, message: Published<'_>, timeline: &Timeline) {
-        let counts =
-            timeline.counted(message.time).is_some() && message.type_name != Protected::TYPE;
+        // Playing the recording must not command a robot, so nothing else goes into it.
+        let Published { topic, time, .. } = message;
+        let is_news = topic.starts_with("/safety/") && !topic.starts_with("/safety/link/");
+        let counts = (is_news || topic == "/diagnostics") && timeline.counted(time).is_some();
         let Some(namespace) = self.namespace.filter(|_| counts) else { return };
         let create = || Recorder::create(&self.folder.join(RECORDING)).map_err(|it| it.to_string());
         if let Ok(recorder) = self.recorder.get_or_insert_with(create) {
-            recorder
-                .record(Published { topic: &format!("{namespace}{}", message.topic), ..message });
+            recorder.record(Published { topic: &format!("{namespace}{topic}"), ..message });
         }
     }
 

@@ -156,6 +156,15 @@ fn a_gap_of_hours_is_a_fault_and_the_rest_is_evaluated() {
 }
 
 #[test]
+fn dropouts_that_add_up_to_over_an_hour_are_all_faults() {
+    let config = CONFIG.replace("rate: 10", "rate: 10, stamps: arrival");
+    let bag = Recording::drive().logged(|at| at + 50.0 * ((at - 5.0).max(0.0) * 5.0).floor());
+    let outcome = bag.replay(Some(&config));
+    assert!(outcome.summary.duration_s > 3700.0);
+    assert!(later_stops(&outcome).iter().all(|stop| stop.kind == "fault"), "{outcome:#?}");
+}
+
+#[test]
 fn a_few_wild_log_times_are_left_out() {
     let mut bag = visited();
     for time in [Stamp(0), Stamp(i64::MAX)] {

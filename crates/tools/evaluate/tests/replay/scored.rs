@@ -34,7 +34,7 @@ fn each_label_and_each_stop_gets_its_verdict() {
         ("stops: [{from: 10, until: 12}]", "hit"),
         ("stops: [{from: 9.6, until: 12, kind: Obstacle, source: front, check: envelope}]", "hit"),
         ("stops: [{from: 9.4, until: 12}]", "late"),
-        ("late: 1\nstops: [{from: 9.4, until: 12}]", "hit"),
+        ("late: '1 s'\nstops: [{from: 9.4, until: 12}]", "hit"),
         ("stops: [{from: 11.9, until: 13}]", "hit"),
         ("stops: [{from: 12.1, until: 13}]", "false hit"),
         ("linger: 1\nstops: [{from: 10, until: 12}]", "hit false"),
@@ -85,7 +85,7 @@ fn a_mistake_is_named_and_never_misread() {
         ("stops: [{from: 1700000010, until: 1700000012}]", "not from 1970"),
         ("bags:\n  a:\n  - {from: 1, until: 2, kind: obstacel}", ":3: bags.a[0].kind"),
         ("stops: []\nstops: []", "duplicate"),
-        ("late: -1\nstops: []", "late: -1 is not between"),
+        ("late: -1\nstops: []", "late: \"-1\" is no time"),
     ] {
         assert_says(&[load(text).unwrap_err()], says);
     }

@@ -37,7 +37,18 @@ impl Format {
         Some((header, gray))
     }
 
-    fn message(self, header: Header<'_>, [width, height]: [u32; 2], data: &[u8]) -> Vec<u8> {
+    /// The type of its messages.
+    pub(crate) fn type_name(self) -> &'static str {
+        if self.compressed { CompressedImage::TYPE } else { Image::TYPE }
+    }
+
+    /// A message with these grey pixels.
+    pub(crate) fn message(
+        self,
+        header: Header<'_>,
+        [width, height]: [u32; 2],
+        data: &[u8],
+    ) -> Vec<u8> {
         if self.compressed {
             let file = [format!("P5 {width} {height} 255\n").as_bytes(), data].concat();
             return CompressedImage { header, format: "pgm", data: &file }.to_bytes();

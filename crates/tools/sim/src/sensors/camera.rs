@@ -4,9 +4,10 @@ use fastrand::Rng;
 use glam::{DMat3, DQuat, DVec3, Vec3Swizzles};
 use safety_base::Stamp;
 use safety_suite::config::Robot;
-use safety_wire::{Header, Image, Message, Pose};
+use safety_wire::{Header, Pose};
 
 use super::{Optics, Sensor, Surroundings, noise, pose};
+use crate::fault::Format;
 use crate::scenario;
 
 const SIZE: [u32; 2] = [128, 96];
@@ -31,6 +32,7 @@ struct Hit {
 
 pub(crate) struct Eye {
     optics: Optics,
+    format: Format,
     /// In its own frame.
     directions: Vec<DVec3>,
     size: [u32; 2],
@@ -41,7 +43,13 @@ pub(crate) struct Eye {
 }
 
 impl Eye {
-    pub fn new(frame: String, is_right: bool, real: &scenario::Sensor, robot: &Robot) -> Self {
+    pub fn new(
+        frame: String,
+        is_right: bool,
+        format: Format,
+        real: &scenario::Sensor,
+        robot: &Robot,
+    ) -> Self {
         let size = [real.columns.unwrap_or(SIZE[0]), real.rows.unwrap_or(SIZE[1])];
         let [width, height] = size.map(f64::from);
         let focal_length = width / 2.0 / (real.field_of_view.unwrap_or(FIELD_OF_VIEW) / 2.0).tan();
@@ -60,6 +68,7 @@ impl Eye {
         }
         Self {
             optics: Optics { frame, pose, range: real.range.unwrap_or(RANGE) },
+            format,
             directions,
             size,
             focal_length,
@@ -100,11 +109,8 @@ impl Sensor for Eye {
     }
 
     fn encode(&self, stamp: Stamp, buffer: &mut Vec<u8>) {
-        let [width, height] = self.size;
         let header = Header { stamp, frame: &self.optics.frame };
-        let (encoding, data) = ("mono8", &self.pixels[..]);
-        Image { header, height, width, encoding, big_endian: false, step: width, data }
-            .encode(buffer);
+        *buffer = self.format.message(header, self.size, &self.pixels);
     }
 
     fn frame(&self) -> Option<(&str, Pose)> {

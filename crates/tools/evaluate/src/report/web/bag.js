@@ -72,8 +72,8 @@ function stops() {
 function checks() {
   const card = ({ source, check, part, value, limit, level, seconds: times }) => {
     const lines = [
-      { name: "limit", tone: "bad", series: limit, width: 1, dash: [4, 3] },
       { name: "value", tone: "allowed", series: value },
+      { name: "limit", tone: "bad", series: limit, width: 1, dash: [4, 3] },
     ];
     // Every check is unchecked for a moment at the start.
     const least = [Infinity, 0, 1, 0];
