@@ -10,13 +10,14 @@ use safety_evaluate::Draft;
 use safety_suite::config;
 
 use crate::output;
+use crate::progress::Progress;
 
 /// Print a configuration from a bag, or from a Nav2 collision monitor's parameters
 ///
 /// Facts that these cannot show are left blank, and `safety check` asks for them.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A bag's folder, one .mcap or .db3 file, or a Nav2 .yaml file
+    /// A bag's folder, one .mcap, .db3 or .bag file, or a Nav2 .yaml file
     #[arg(value_name = "BAG|FILE")]
     path: PathBuf,
     /// Print one JSON document
@@ -36,9 +37,15 @@ pub fn run(Args { path, json }: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn from_bag(path: &Path) -> anyhow::Result<Draft> {
-    let bag = Bag::open(path)?;
+    let bags = safety_bag::find(path);
+    if let [first, _, ..] = &bags[..] {
+        bail!("{} holds several bags; name one, such as {}", path.display(), first.display());
+    }
+    let progress = Progress::new(1);
+    let bag = Bag::open(&bags[0])?;
+    let draft = safety_evaluate::init_with_progress(&bag, &|done| progress.set(0, done));
+    drop(progress);
     bag.damage().iter().for_each(|damage| output::warn(format_args!("warning: {damage}")));
-    let draft = safety_evaluate::init(&bag);
     if !draft.has_sensors {
         let topics = bag.topics().iter().map(|topic| {
             format!("{} ({}): {} messages", topic.name, topic.type_name, topic.messages)

@@ -24,7 +24,7 @@ mod topics;
 pub use crate::compare::{Baseline, Moved};
 pub use crate::detect::Detection;
 pub use crate::fleet::{Batch, Fleet, Shard, find_bags, merge};
-pub use crate::infer::{Braking, BrakingTopics, Draft, NO_SENSORS, from_nav2, init};
+pub use crate::infer::{Braking, BrakingTopics, Draft, NO_SENSORS, from_nav2, init, init_with_progress};
 pub use crate::labels::Labels;
 pub use crate::outcome::{BagOutcome, CommandSource, Origin, Outcome, TopicCount};
 pub use crate::replay::{Replay, replay};

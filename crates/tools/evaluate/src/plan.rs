@@ -31,6 +31,7 @@ pub(crate) fn settle(
     bag: &Bag,
     folder: &Path,
     setup: &Setup,
+    progress: &dyn Fn(f64),
     outcome: &mut Outcome,
 ) -> Result<Vec<Plan>, String> {
     let suite = bag.topics().iter().enumerate().find_map(|(index, topic)| {
@@ -56,7 +57,7 @@ pub(crate) fn settle(
     }
     if plans.is_empty() {
         origin = Origin::Inferred;
-        plans.push(plan(Stamp(0), inferred(bag, setup, outcome)?));
+        plans.push(plan(Stamp(0), inferred(bag, setup, progress, outcome)?));
     }
     plans[0].since = Stamp(i64::MIN);
     outcome.configuration = Some(origin);
@@ -99,8 +100,13 @@ fn recorded(
     configs
 }
 
-fn inferred(bag: &Bag, setup: &Setup, outcome: &mut Outcome) -> Result<Config, String> {
-    let draft = infer::draft(bag, Purpose::Replay, &mut outcome.topics);
+fn inferred(
+    bag: &Bag,
+    setup: &Setup,
+    progress: &dyn Fn(f64),
+    outcome: &mut Outcome,
+) -> Result<Config, String> {
+    let draft = infer::draft(bag, Purpose::Replay, &mut outcome.topics, progress);
     outcome.warnings.extend(draft.left_out);
     if !draft.has_sensors {
         return Err(format!("nothing to evaluate: {}", infer::NO_SENSORS));

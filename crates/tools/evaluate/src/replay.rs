@@ -9,7 +9,10 @@ use safety_suite::{Config, Timeline};
 use crate::compare::Baseline;
 use crate::playback::Pass;
 use crate::report::Report;
-use crate::{BagOutcome, Labels, Outcome, Setup, TopicCount, detect, plan};
+use crate::{BagOutcome, Labels, Origin, Outcome, Setup, TopicCount, detect, plan};
+
+/// The share of the work that goes into inferring a configuration.
+const SURVEY: f64 = 0.25;
 
 /// How bags are to be replayed.
 #[derive(Clone, Debug, Default)]
@@ -114,7 +117,9 @@ impl Replay {
         }
         let labels = self.labels.as_ref().map(|labels| labels.of(path)).transpose()?;
         let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
-        let plans = &plan::settle(bag, folder, setup, outcome)?;
+        let plans = &plan::settle(bag, folder, setup, &|done| progress(done * SURVEY), outcome)?;
+        let surveyed = if outcome.configuration == Some(Origin::Inferred) { SURVEY } else { 0.0 };
+        let progress = |done: f64| progress(surveyed + done * (1.0 - surveyed));
         let (channels, span) = (Channel::all(&plans[0].config), [from, to.min(last - first)]);
         let faults = self.injections.iter().map(|injection| injection.resolve(&channels, span));
         let faults = &faults.collect::<Result<Vec<_>, _>>()?.concat();

@@ -17,7 +17,7 @@ const UNDECIDED: u8 = 3;
 /// figures cover the worst stop. If the bags cannot tell, the exit status is 3.
 #[derive(clap::Args)]
 pub struct Args {
-    /// Each a bag's folder or file
+    /// Each a bag's folder or file, or a folder of bags
     #[arg(required = true, value_name = "BAG")]
     bags: Vec<PathBuf>,
     /// The commands to the base [default: as `safety init` finds]
@@ -33,7 +33,7 @@ pub struct Args {
 
 pub fn run(Args { bags, command, odometry, json }: Args) -> anyhow::Result<ExitCode> {
     let (topics, mut braking) = (BrakingTopics { command, odometry }, Braking::default());
-    for path in bags {
+    for path in bags.iter().flat_map(|path| safety_bag::find(path)) {
         let name = path.display().to_string();
         braking.add(&name, &Bag::open(&path)?, &topics).map_err(anyhow::Error::msg)?;
     }

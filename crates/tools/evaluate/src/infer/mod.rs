@@ -36,13 +36,23 @@ pub(crate) enum Purpose {
 
 /// A configuration for the robot that made the bag, with the facts that no bag shows left blank.
 pub fn init(bag: &Bag) -> Draft {
+    init_with_progress(bag, &|_| {})
+}
+
+/// Likewise. `progress` is told the share of the bag that has been read.
+pub fn init_with_progress(bag: &Bag, progress: &dyn Fn(f64)) -> Draft {
     let mut counts: Vec<_> = bag.topics().iter().map(TopicCount::from).collect();
-    draft(bag, Purpose::Robot, &mut counts)
+    draft(bag, Purpose::Robot, &mut counts, progress)
 }
 
 /// Counts in `counts` the messages that cannot be read.
-pub(crate) fn draft(bag: &Bag, purpose: Purpose, counts: &mut [TopicCount]) -> Draft {
-    let survey = Survey::of(bag, counts);
+pub(crate) fn draft(
+    bag: &Bag,
+    purpose: Purpose,
+    counts: &mut [TopicCount],
+    progress: &dyn Fn(f64),
+) -> Draft {
+    let survey = Survey::of(bag, counts, progress);
     let mut left_out: Vec<_> = bag.topics().iter().filter_map(crate::topics::conversion).collect();
     let cast = Cast::of(&survey, &mut left_out);
     let mut draft = Draft::new(purpose, "a bag", left_out);
