@@ -138,16 +138,26 @@ impl<'a> Cloud<'a> {
         times.resize(if self.time.is_some() { size } else { 0 }, 0.0);
         let (xs, ys, zs, mut index) = (&mut xs[..size], &mut ys[..size], &mut zs[..size], 0);
         let stamp = self.header.stamp.0 as f64 * 1e-9;
+        // Times of four bytes are only copied at first, so that working them out vectorises.
+        let narrow = self.time.filter(|time| time.size() == 4 && !self.big_endian);
         self.for_each_point(
             #[inline(always)]
             |point, bytes| {
                 (xs[index], ys[index], zs[index]) = point.into();
-                if let Some(time) = self.time {
+                if let Some(&bits) = narrow.and_then(|time| bytes[time.offset..].first_chunk()) {
+                    times[index] = f32::from_le_bytes(bits);
+                } else if let Some(time) = self.time {
                     times[index] = time.seconds_after(stamp, bytes, self.big_endian);
                 }
                 index += 1;
             },
         );
+        if let Some(Field { datatype, .. }) = narrow {
+            for time in times {
+                let field = Field { offset: 0, datatype };
+                *time = field.seconds_after(stamp, &time.to_le_bytes(), false);
+            }
+        }
     }
 
     #[inline(always)]
@@ -234,7 +244,7 @@ impl Field {
 
     /// Integers are nanoseconds after the stamp. A float is seconds after it, or since the epoch,
     /// or nanoseconds since the epoch. A time that is in no sweep is taken to be the stamp.
-    #[inline]
+    #[inline(always)]
     fn seconds_after(self, stamp: f64, point: &[u8], big_endian: bool) -> f32 {
         let value = self.get(point, big_endian);
         let after = match self.datatype {

@@ -31,10 +31,12 @@ impl CloudReader {
         let settings = context.settings;
         cloud.unpack(&mut self.columns);
         let times = &self.columns.times;
-        let (first, last) = (
-            times.iter().fold(0f32, |a, &b| if b < a { b } else { a }),
-            times.iter().fold(0f32, |a, &b| if b > a { b } else { a }),
-        );
+        // Floats of one sign are in the order of their bits, and only that comparison vectorises.
+        let farthest = |sign: u32| {
+            let bits = times.iter().map(|time| (time.to_bits() ^ sign) as i32).fold(0, i32::max);
+            f32::from_bits(bits as u32)
+        };
+        let (first, last) = (-farthest(1 << 31), farthest(0));
         // Without times a sweep is taken to last a whole period, and to be all from its start.
         let lasts =
             if last > first { (last - first).into() } else { context.lidar.feed.rate.recip() };

@@ -96,9 +96,13 @@ impl Terrain {
         // Neighbours share a cell and would wait for each other, so four parts advance together.
         let quarter = places.len() / 4;
         for index in 0..quarter {
-            (0..4).for_each(|part| add(index + part * quarter));
+            for part in 0..4 {
+                add(index + part * quarter);
+            }
         }
-        (4 * quarter..places.len()).for_each(add);
+        for index in 4 * quarter..places.len() {
+            add(index);
+        }
         self.ground.resize(SECTORS, [0.0; RINGS]);
         self.sectors.clear();
         let rows = self.cells.chunks(RINGS).zip(&mut self.ground);

@@ -204,7 +204,7 @@ impl View {
     /// The cells between two distances, unless no ray can have them all.
     #[inline]
     fn cells(&self, span: [f32; 2]) -> Option<u128> {
-        let [near, far] = span.map(|distance| (distance * self.per_metre) as usize);
+        let [near, far] = span.map(|distance| (distance * self.per_metre) as u8 as usize);
         let cells = (far < CELLS).then(|| BEFORE[far + 1] & !BEFORE[near.min(CELLS)]);
         cells.filter(|&cells| self.anywhere & cells == cells)
     }
@@ -215,7 +215,7 @@ impl View {
     fn covers(&self, [from, to]: [f32; 2], [near, far]: [f32; 2]) -> bool {
         let Some(cells) = self.cells([near, far]) else { return false };
         let widest = self.widest(far);
-        let start = (from as isize).min(self.rays.len() as isize - 1);
+        let start = (from as i32 as isize).min(self.rays.len() as isize - 1);
         let mut index = start;
         let mut last = loop {
             match self.ray(index) {
