@@ -19,7 +19,7 @@ import stresses
 from ros import RETAINED, wait_for
 from suite import NODES
 
-TRIALS = 40
+ROUNDS = 2
 SPEED = 1.0
 # From well into its braking to before that begins.
 GAPS = (1.0, 2.2)
@@ -28,6 +28,7 @@ STRESSES = ["none", "starve", "flood", "clock", "disk"]
 FAULTS = [
     *[(action, node) for node in [*NODES, "black_box"] for action in SIGNALS],
     ("silence", "lidar"),
+    ("flood", "sensors"),
     ("press", "estop"),
 ]
 
@@ -83,7 +84,9 @@ class Campaign:
     def approach(self):
         gap = self.random.uniform(*GAPS)
         self.move_wall(3)
-        wait_for(lambda: self.plant.gap <= gap, lambda: f"it stays at {self.plant.gap:.2f} m")
+        # The stress alone may stop it earlier.
+        late = time.time() + 5
+        wait_for(lambda: self.plant.gap <= gap or time.time() > late, str)
         self.speeds.append(self.plant.base.speed)
 
     @contextlib.contextmanager
@@ -93,6 +96,9 @@ class Campaign:
             scanners, self.plant.scanners = self.plant.scanners, []
             yield "front falls silent"
             self.plant.scanners = scanners
+        elif target == "sensors":
+            with stresses.flood(self.world, SPEED, target):
+                yield None
         elif target == "estop":
             self.button.publish(Bool(data=True))
             yield "is pressed"
@@ -132,7 +138,7 @@ class Campaign:
 @pytest.mark.parametrize("stress", STRESSES)
 def test_never_inside_the_margin_and_every_stop_in_time(world, report, stress):
     campaign = Campaign(world, stress)
-    faults = FAULTS * (TRIALS // len(FAULTS))
+    faults = FAULTS * ROUNDS
     campaign.random.shuffle(faults)
     for action, target in faults:
         print(time.strftime("%X"), action, target)

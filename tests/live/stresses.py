@@ -9,7 +9,7 @@ import sys
 import pytest
 
 FLOOD = """
-import itertools, sys, time
+import itertools, sys
 import rclpy
 from geometry_msgs.msg import TransformStamped, Twist
 from rclpy.serialization import serialize_message
@@ -31,7 +31,9 @@ for publisher, data in itertools.cycle(sends):
 
 @contextlib.contextmanager
 def running(command, **options):
-    with subprocess.Popen(command, stdout=subprocess.PIPE, **options) as process:
+    """In a session of its own, since the kernel shares the processor out between those first."""
+    options |= {"stdout": subprocess.PIPE, "start_new_session": True}
+    with subprocess.Popen(command, **options) as process:
         try:
             yield process
         finally:
@@ -43,8 +45,7 @@ def starve():
     """Four busy processes for each core, scheduled as the suite's own are."""
     with contextlib.ExitStack() as stack:
         for _ in range(4 * os.cpu_count()):
-            # The kernel shares the processor out between sessions first.
-            stack.enter_context(running(["sh", "-c", "while :; do :; done"], start_new_session=True))
+            stack.enter_context(running(["sh", "-c", "while :; do :; done"]))
         yield
 
 
