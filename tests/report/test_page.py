@@ -6,18 +6,21 @@ import shutil
 from xml.etree import ElementTree
 
 import odometry_bag
-from conftest import ROOT
 from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
+
+from conftest import ROOT
 
 LANE = ROOT / "bags/lane-bag"
 # For one canvas: the least and greatest x and y of the pixels near a colour, as shares of its size.
 EXTENT = """
 const [canvas, wanted] = arguments;
-const {width, height, data} = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+const {width, height} = canvas;
+const {data} = canvas.getContext("2d").getImageData(0, 0, width, height);
 const [xs, ys] = [[], []];
 for (let at = 0; at < width * height; at++) {
-  if (data[4 * at + 3] > 100 && wanted.every((value, i) => Math.abs(data[4 * at + i] - value) < 6)) {
+  const isNear = (value, channel) => Math.abs(data[4 * at + channel] - value) < 6;
+  if (data[4 * at + 3] > 100 && wanted.every(isNear)) {
     xs.push((at % width) / width);
     ys.push(Math.floor(at / width) / height);
   }
@@ -40,7 +43,9 @@ def extent(browser, canvas, colour):
     return browser.execute_script(EXTENT, canvas, colour)
 
 
-def test_the_demo_shows_each_stop_with_its_cause_its_frames_and_the_ground(browser, safety, tmp_path):
+def test_the_demo_shows_each_stop_with_its_cause_its_frames_and_the_ground(
+    browser, safety, tmp_path
+):
     stops = json.loads(safety("demo", "--json"))["stops"]
     alone = shutil.copy(tmp_path / "out/demo-report.html", tmp_path / "alone.html")
     browser.get(alone.as_uri())

@@ -100,7 +100,10 @@ impl Labels {
     pub(crate) fn of(&self, bag: &Path) -> Result<Expected<'_>, String> {
         let paths = [plain(bag), bag.canonicalize().unwrap_or_default()];
         let named = self.bags.iter().flatten().map(|(name, list)| (plain(Path::new(name)), list));
-        let named = named.filter(|(name, _)| paths.iter().any(|path| path.ends_with(name)));
+        // Every path ends with the empty one that is left of `.`.
+        let ends =
+            |name: &Path| name.parent().is_some() && paths.iter().any(|it| it.ends_with(name));
+        let named = named.filter(|(name, _)| *name == paths[0] || ends(name));
         let list = match named.max_by_key(|(name, _)| name.components().count()) {
             Some((_, list)) => list,
             None if self.stops.is_some() => &self.stops,

@@ -126,7 +126,7 @@ impl<'a> Pass<'a> {
                     outcome.topics[topic].reject(reason);
                 }
                 playback.ask_for_reset(routes.reset == Some(topic));
-                if playback.delivered % STRIDE == 0 {
+                if playback.delivered.is_multiple_of(STRIDE) {
                     let counted = playback.delivered as f64 / playback.total as f64;
                     progress(counted.max((time - playback.origin) / self.to));
                 }

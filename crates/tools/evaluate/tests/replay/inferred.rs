@@ -163,7 +163,7 @@ fn compressed_and_12_bit_cameras_are_found_and_pass() {
     assert_eq!(used(&outcome), ["/deep/image_raw", "/packed/jpeg"]);
     assert_says(&outcome.assumptions, "use 12 bits");
     assert_eq!(later_stops(&outcome), []);
-    assert!(outcome.stops[0].end_s < 3.0);
+    assert!(outcome.summary.stops[0].end_s < 3.0);
 }
 
 #[test]

@@ -69,7 +69,7 @@ fn a_suite_that_never_starts_does_not_pass() {
 
 #[test]
 fn a_bag_without_labels_is_not_taken_to_have_no_stops() {
-    let outcome = score(visited(), "bags: {ag: []}", Replay::default());
+    let outcome = score(visited(), "bags: {ag: [], .: []}", Replay::default());
     assert_says(&[outcome.error.unwrap()], "does not list it");
 }
 
