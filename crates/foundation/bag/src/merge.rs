@@ -7,12 +7,12 @@ use std::io;
 use safety_base::Stamp;
 
 use crate::Bag;
-use crate::block::Contents;
+use crate::block::{Contents, Entry};
 use crate::damage::Damage;
 use crate::unpack::{IN_MEMORY, Unpacker, ZSTD_MAGIC};
 
-/// Blocks overlap in time, so a few are held at once. With wild log times all of them may overlap;
-/// past this many bytes, some are dropped and read again when their turn comes.
+/// Blocks overlap in time, so a few are held at once. In a bag that was written a topic at a time,
+/// many may overlap; past this many bytes, only their next messages are kept, and they are read again.
 const MOST_HELD: usize = 64 << 20;
 /// So many blocks are held whatever their size, since reading one for each message is too slow.
 const ALWAYS_HELD: usize = 4;
@@ -33,7 +33,7 @@ pub struct Messages<'a> {
     bag: &'a Bag,
     wanted: Vec<bool>,
     turns: BinaryHeap<Reverse<Turn>>,
-    held: BTreeMap<usize, Contents>,
+    held: BTreeMap<usize, Held>,
     /// The memory that those take.
     held_bytes: usize,
     /// The block that was finished last. It lends its last message, and then its buffers.
@@ -51,13 +51,24 @@ pub struct Messages<'a> {
 struct Turn {
     time: Stamp,
     block: usize,
-    entry: usize,
+    /// How many of its messages have been given.
+    given: usize,
+}
+
+/// A block's wanted messages in the order of time, or a run of them.
+#[derive(Default)]
+struct Held {
+    contents: Contents,
+    /// The next of those entries.
+    next: usize,
+    /// Whether the block has more after them.
+    has_more: bool,
 }
 
 impl<'a> Messages<'a> {
     pub(crate) fn new(bag: &'a Bag, wanted: Vec<bool>) -> Self {
         let turns = bag.blocks.iter().enumerate();
-        let turns = turns.map(|(block, (_, b))| Reverse(Turn { time: b.first, block, entry: 0 }));
+        let turns = turns.map(|(block, (_, b))| Reverse(Turn { time: b.first, block, given: 0 }));
         Self {
             bag,
             wanted,
@@ -75,10 +86,10 @@ impl<'a> Messages<'a> {
     /// The next message. What cannot be read is noted in [`Self::damage`]: a block is then passed
     /// over, and a single message has no bytes.
     pub fn next_message(&mut self) -> Option<Recorded<'_>> {
-        let turn = self.next_turn()?;
-        let contents = self.held.get(&turn.block).unwrap_or(&self.spare);
-        let entry = &contents.entries[turn.entry];
-        let split = &self.bag.splits[self.bag.blocks[turn.block].0];
+        let (block, entry) = self.next_entry()?;
+        let contents = self.held.get(&block).map_or(&self.spare, |held| &held.contents);
+        let entry = &contents.entries[entry];
+        let split = &self.bag.splits[self.bag.blocks[block].0];
         let mut bytes = &contents.bytes[entry.bytes.clone()];
         if let Some(layout) = split.layouts.get(&entry.channel) {
             bytes = layout.to_cdr(bytes, &mut self.message);
@@ -110,35 +121,40 @@ impl<'a> Messages<'a> {
         &self.damage.0
     }
 
-    fn next_turn(&mut self) -> Option<Turn> {
+    /// The next message's block, and its place among that block's entries.
+    fn next_entry(&mut self) -> Option<(usize, usize)> {
         loop {
             let Reverse(turn) = self.turns.pop()?;
-            if !self.held.contains_key(&turn.block) && !self.load(turn.block) {
-                continue;
+            if !self.held.contains_key(&turn.block) {
+                self.load(turn);
             }
-            let entries = &self.held[&turn.block].entries;
-            let is_due = entries.get(turn.entry).is_some_and(|entry| entry.time <= turn.time);
-            let next = turn.entry + usize::from(is_due);
-            match entries.get(next) {
-                Some(entry) => {
-                    self.turns.push(Reverse(Turn { time: entry.time, entry: next, ..turn }));
-                }
-                None => self.spare = self.release(turn.block),
+            let Some(held) = self.held.get_mut(&turn.block) else { continue };
+            let (entries, entry) = (&held.contents.entries, held.next);
+            let is_due = entries.get(entry).is_some_and(|entry| entry.time <= turn.time);
+            held.next += usize::from(is_due);
+            let next = entries.get(held.next).map(|entry| entry.time);
+            if let Some(time) = next.or(held.has_more.then_some(turn.time)) {
+                let given = turn.given + usize::from(is_due);
+                self.turns.push(Reverse(Turn { time, given, ..turn }));
+            }
+            if next.is_none() {
+                self.spare = self.held.remove(&turn.block).unwrap_or_default().contents;
+                self.held_bytes -= self.spare.memory();
             }
             if is_due {
-                return Some(turn);
+                return Some((turn.block, entry));
             }
         }
     }
 
     /// Reads a block unless it has nothing that is wanted.
-    fn load(&mut self, index: usize) -> bool {
-        let (split, block) = &self.bag.blocks[index];
+    fn load(&mut self, turn: Turn) {
+        let (split, block) = &self.bag.blocks[turn.block];
         let split = &self.bag.splits[*split];
         let is_wanted = |id: &i64| split.topics.get(id).is_some_and(|&topic| self.wanted[topic]);
         let channels: Vec<_> = block.counts.iter().map(|&(id, _)| id).filter(is_wanted).collect();
         if channels.is_empty() {
-            return false;
+            return;
         }
         let mut contents = std::mem::take(&mut self.spare);
         contents.entries.clear();
@@ -155,21 +171,37 @@ impl<'a> Messages<'a> {
         }
         self.make_room();
         self.held_bytes += contents.memory();
-        self.held.insert(index, contents);
-        true
-    }
-
-    fn release(&mut self, block: usize) -> Contents {
-        let contents = self.held.remove(&block).unwrap_or_default();
-        self.held_bytes -= contents.memory();
-        contents
+        self.held.insert(turn.block, Held { contents, next: turn.given, has_more: false });
     }
 
     fn make_room(&mut self) {
-        while self.held.len() >= ALWAYS_HELD && self.held_bytes > MOST_HELD {
-            let held = self.turns.iter().filter(|turn| self.held.contains_key(&turn.0.block));
-            let Some(latest) = held.map(|turn| turn.0).max() else { return };
-            self.release(latest.block);
+        if self.held.len() >= ALWAYS_HELD && self.held_bytes > MOST_HELD {
+            let share = MOST_HELD / 2 / self.held.len();
+            self.held.values_mut().for_each(|held| held.shrink(share));
+            self.held_bytes = self.held.values().map(|held| held.contents.memory()).sum();
         }
+    }
+}
+
+impl Held {
+    /// Keeps as many of the next messages as fit in about `room` bytes.
+    fn shrink(&mut self, room: usize) {
+        let Contents { bytes, entries } = &self.contents;
+        if self.contents.memory() <= room {
+            return;
+        }
+        let (rest, mut kept) = (&entries[self.next..], Contents::default());
+        for entry in rest {
+            let place = kept.bytes.len()..kept.bytes.len() + entry.bytes.len();
+            if place.end + (kept.entries.len() + 1) * size_of::<Entry>() > room {
+                break;
+            }
+            kept.bytes.extend_from_slice(&bytes[entry.bytes.clone()]);
+            kept.entries.push(Entry { bytes: place, ..*entry });
+        }
+        kept.bytes.shrink_to_fit();
+        kept.entries.shrink_to_fit();
+        let has_more = self.has_more || kept.entries.len() < rest.len();
+        *self = Self { contents: kept, next: 0, has_more };
     }
 }

@@ -55,6 +55,16 @@ fn blocks_that_all_overlap_are_still_merged_in_order() {
 }
 
 #[test]
+fn a_hundred_blocks_whose_messages_take_turns_are_not_read_again_for_each() {
+    let folder = tempdir().unwrap();
+    let row = |n: i64| (0, n % 500 * 100 + n / 500, n.to_be_bytes().repeat(256));
+    let rows: Vec<Row> = (0..50_000).map(row).collect();
+    let path = folder.path().join("a.mcap");
+    write_mcap(&path, chunked(Some(Compression::Zstd)).chunk_size(Some(1 << 20)), &rows);
+    assert!(open_and_read(&path) == (sorted(&rows), vec![]));
+}
+
+#[test]
 fn our_own_bags_read_back_and_are_the_same_every_time() {
     let rows = rows(2000, 1000);
     let written = [tempdir().unwrap(), tempdir().unwrap()].map(|parent| {
