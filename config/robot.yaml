@@ -71,6 +71,7 @@ cameras:
     left: /stereo/left/image_raw
     right: /stereo/right/image_raw   # leave it out for a single camera
     rate: 10
+    # bits: 12               # if 16-bit samples use only their lower bits
     # rules: camera.visal    # your own rule file, from this file's folder
 
 estop:

@@ -91,7 +91,7 @@ fn every_encoding_gives_the_same_verdicts_and_a_mosaic_is_not_sharpness() {
         .map(|pattern| [8, 16].map(|bits| &*format!("bayer_{pattern}{bits}").leak()));
     let encodings =
         packed.chain(mosaics.concat()).chain(["jpeg", "png", "tiff", "bayer_rggb8; png"]);
-    let [sharp, blurred] = [1.0, 5.0].map(|scale| [0.0, 3.0].map(|moved| scene(scale, moved)));
+    let [sharp, blurred] = [1.0, 2.5].map(|scale| [0.0, 3.0].map(|moved| scene(scale, moved)));
     for encoding in encodings {
         assert_eq!(watch(&sharp, encoding, 16, "").run(1.0), forward(1.0), "{encoding}");
         let rig = watch(&blurred, encoding, 16, "");

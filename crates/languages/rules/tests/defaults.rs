@@ -65,7 +65,9 @@ fn healthy_scenes_pass() {
         ("field", &field),
         ("dusk", &|x, y| field(x, y) / 4.0),
         ("bare soil", &|x, y| 110.0 + 15.0 * soil(x, y)),
-        ("snow", &|x, y| if (y - 0.4).abs() < 0.04 { 120.0 + 40.0 * soil(x, y) } else { 235.0 }),
+        ("snow", &|x, y| {
+            if (y - 0.38 - 0.04 * x).abs() < 0.04 { 120.0 + 40.0 * soil(x, y) } else { 235.0 }
+        }),
         ("burnt sky", &|x, y| if y < 0.6 { 300.0 } else { field(x, y) }),
         ("shadow", &|x, y| field(x, y) * if x < 0.5 { 0.2 } else { 1.0 }),
         ("bare horizon", &|_, y| if y < 0.5 { 200.0 } else { 90.0 }),
