@@ -11,6 +11,8 @@ use crate::topics::last_part;
 
 /// A topic that comes more rarely or more often than this, a second, is no sensor's.
 const RATES: std::ops::RangeInclusive<f64> = 0.5..=10_000.0;
+/// The most topics of lidars, and of cameras, to choose from. Two rings of rangers fit.
+const MOST_TOPICS: usize = 64;
 /// The frames of REP 105 and of simulators that do not move with the robot.
 const WORLD_FRAMES: [&str; 5] = ["odom", "map", "earth", "world", "utm"];
 
@@ -44,7 +46,7 @@ impl<'a> Cast<'a> {
         };
         let mut streams: Vec<&Stream> = survey.streams.iter().collect();
         streams.retain(|stream| unfit(stream).inspect(|why| leave(stream, why)).is_none());
-        let of = |kinds: &[Kind]| -> Vec<&Stream> {
+        let of = |kinds: &[Kind]| -> Vec<&'a Stream> {
             streams.iter().copied().filter(|stream| kinds.contains(&stream.kind)).collect()
         };
 
@@ -53,7 +55,14 @@ impl<'a> Cast<'a> {
         let odometry = odometries.first().copied();
         odometries.iter().skip(1).for_each(|other| leave(other, "one odometry is enough"));
 
-        let lidars = of(&[Kind::Scan, Kind::Cloud, Kind::Livox, Kind::Range]);
+        let mut few = |mut streams: Vec<&'a Stream>| {
+            let why = format!("only the first {MOST_TOPICS} topics of its kind are looked at");
+            streams.iter().skip(MOST_TOPICS).for_each(|stream| leave(stream, &why));
+            streams.truncate(MOST_TOPICS);
+            streams
+        };
+        let images = few(of(&[Kind::Image]));
+        let lidars = few(of(&[Kind::Scan, Kind::Cloud, Kind::Livox, Kind::Range]));
         let frame = robot_frame(odometry, &lidars, &survey.frames);
         let mut commands = of(&[false, true].map(|stamped| Kind::Command { stamped }));
         // Twists also carry measured velocities.
@@ -64,7 +73,7 @@ impl<'a> Cast<'a> {
             frame,
             odometry,
             lidars: choose_lidars(lidars, frame, &survey.frames, &mut leave),
-            cameras: super::cameras::choose(of(&[Kind::Image]), &mut leave),
+            cameras: super::cameras::choose(images, &mut leave),
             input,
             output: commands.into_iter().min_by_key(|stream| {
                 let timing = &stream.timing;

@@ -89,6 +89,17 @@ fn one_wild_command_does_not_become_the_top_speed() {
 }
 
 #[test]
+fn hundreds_of_lidars_are_too_many() {
+    let scans = Recording::default().scans("/scan", "laser", |_, _| 5.0).0;
+    let bag = (0..300).fold(Recording::default(), |bag, number| {
+        let topic = format!("/scan{number:03}");
+        (0..3).fold(bag, |bag, n| bag.one(&topic, Scan::TYPE, n as f64, scans[n].bytes.clone()))
+    });
+    let left_out = bag.open(|bag, _| init(bag)).left_out;
+    assert_eq!(left_out.iter().filter(|why| why.contains("only the first 64")).count(), 236);
+}
+
+#[test]
 fn zeros_for_no_return_are_recognised_and_a_cover_still_stops() {
     let range = |at, angle: f32| if angle.abs() < 1.0 || at >= 10.0 { 0.0 } else { 3.0 };
     let outcome = seeing(range).replay(None);
