@@ -4,6 +4,7 @@
 
 mod bags;
 mod messages;
+mod pictures;
 mod texts;
 mod traffic;
 
@@ -22,7 +23,7 @@ use std::{env, fs, process};
 /// A name, what is done with an input, and the inputs to start from.
 type Target = (&'static str, fn(&[u8]), fn() -> Vec<Vec<u8>>);
 
-const TARGETS: [Target; 13] = [
+const TARGETS: [Target; 15] = [
     ("bag", bags::read, bags::seeds),
     ("metadata", bags::read_metadata, bags::metadata_seeds),
     ("ros1", messages::rewrite, messages::ros1_seeds),
@@ -30,6 +31,8 @@ const TARGETS: [Target; 13] = [
     ("suite", traffic::deliver, traffic::seeds),
     ("replay", traffic::replay, traffic::seeds),
     ("e2e", traffic::protect, traffic::e2e_seeds),
+    ("pictures", pictures::judge, pictures::seeds),
+    ("picture_files", pictures::decode, pictures::file_seeds),
     ("config", texts::config, texts::config_seeds),
     ("nav2", texts::nav2, texts::nav2_seeds),
     ("scenario", texts::scenario, texts::scenario_seeds),

@@ -10,6 +10,7 @@ pub fn decode(input: &[u8]) {
         _ = (Command::decode(input, stamped), Outline::decode(input, stamped));
     }
     _ = (Bool::decode(input), Text::decode(input), Odometry::decode(input));
+    _ = (CompressedImage::decode(input), CameraInfo::decode(input));
     _ = (Protected::decode(input), SuiteState::decode(input), Report::default().read(input));
     for kind in [LidarKind::Scan, LidarKind::Cloud, LidarKind::Range] {
         match kind.decode(input, &mut Vec::new()) {

@@ -11,7 +11,7 @@ use safety_sim::fault::Injection;
 use safety_suite::{Config, Figures, Runner, Start, wire};
 use safety_vision::Picture;
 
-use crate::traffic::{CONFIG, E2E};
+use crate::traffic::{E2E, ROBOT, SENSORS};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
@@ -34,7 +34,7 @@ pub fn config(input: &[u8]) {
 
 pub fn config_seeds() -> Vec<Vec<u8>> {
     let mut seeds = files(&["config", "config/scenarios/robots"], "yaml");
-    seeds.extend([CONFIG.into(), [CONFIG, E2E].concat().into()]);
+    seeds.push([ROBOT, SENSORS, E2E].concat().into());
     seeds
 }
 
@@ -82,7 +82,8 @@ pub fn options_seeds() -> Vec<Vec<u8>> {
 
 /// Rules that compile must also run, on pictures of changing sizes.
 pub fn rules(input: &[u8]) {
-    let program = match Program::compile("rules.visal", &String::from_utf8_lossy(input)) {
+    let read = |_: &str| Ok(b"P5 2 2 255 abcd".to_vec());
+    let program = match Program::compile("rules.visal", &String::from_utf8_lossy(input), read) {
         Ok(program) => program,
         Err(report) => return assert!(!report.to_string().is_empty()),
     };

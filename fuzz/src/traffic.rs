@@ -25,19 +25,19 @@ const TOPICS: [(&str, &str); 10] = [
 ];
 
 /// It moves off soon, so that short inputs reach the envelope.
-pub const CONFIG: &str = "
+pub const ROBOT: &str = "
 robot: {drive: omni, radius: 0.3, height: 1, ground: 0, max_speed: 1, max_turn_rate: 1, braking: 1,
         holds_curvature: false, speed_error: 0.02, actuation_delay: 0, command_timeout: 0.1,
         footprint_topic: {topic: shape}}
 command: {input: {topic: cmd_vel_in}, output: {topic: cmd_vel}}
+decision: {resume_after: 0}
+";
+pub const SENSORS: &str = "
 odometry: {topic: odom, rate: 10, speed_error: 0.02, stamps: arrival}
 lidars:
   a: {topic: scan, type: scan, rate: 10, range_error: 0.02, stamps: arrival}
   b: {topic: points, type: cloud, rate: 10, range_error: 0.02, stamps: arrival}
   c: {topic: sonar, type: range, rate: 10, range_error: 0.02}
-cameras:
-  eye: {left: image, rate: 10, stamps: arrival}
-decision: {resume_after: 0}
 ";
 
 pub const E2E: &str = "
@@ -62,8 +62,9 @@ fn records(mut input: &[u8]) -> impl Iterator<Item = (usize, Stamp, &[u8])> {
 
 /// Whatever comes in, what goes to the base is a command within the robot's limits.
 pub fn deliver(input: &[u8]) {
-    static PARSED: LazyLock<Config> =
-        LazyLock::new(|| Config::parse(CONFIG, Path::new("robot.yaml")).unwrap());
+    static PARSED: LazyLock<Config> = LazyLock::new(|| {
+        Config::parse(&[ROBOT, SENSORS].concat(), Path::new("robot.yaml")).unwrap()
+    });
     let start = Start { now: Now::at(START), ..Start::default() };
     let mut runner = Runner::new(wire(&PARSED, &start), START);
     for (topic, time, bytes) in records(input) {
@@ -80,8 +81,9 @@ pub fn deliver(input: &[u8]) {
 }
 
 pub fn protect(input: &[u8]) {
-    static PARSED: LazyLock<Config> =
-        LazyLock::new(|| Config::parse(&[CONFIG, E2E].concat(), Path::new("robot.yaml")).unwrap());
+    static PARSED: LazyLock<Config> = LazyLock::new(|| {
+        Config::parse(&[ROBOT, SENSORS, E2E].concat(), Path::new("robot.yaml")).unwrap()
+    });
     let start = Start { now: Now::at(START), ..Start::default() };
     let mut runner = Runner::new(wire(&PARSED, &start), START);
     for (topic, time, bytes) in records(input) {
@@ -177,8 +179,10 @@ pub fn samples(tick: u8) -> [Vec<u8>; TOPICS.len()] {
 pub fn seeds() -> Vec<Vec<u8>> {
     let mut input = Vec::new();
     for tick in 0..5 {
-        // The transforms come once.
-        for (topic, bytes) in (0..).zip(samples(tick)).skip(usize::from(tick > 0)) {
+        // The transforms come once. A camera is slow to start, and has a target of its own.
+        let messages = (0..).zip(samples(tick)).skip(usize::from(tick > 0));
+        for (topic, bytes) in messages.filter(|(topic, _)| TOPICS[*topic as usize].1 != Image::TYPE)
+        {
             input.extend(record(topic, if topic == 1 && tick > 0 { 100 } else { 0 }, bytes));
         }
     }
