@@ -69,6 +69,7 @@ fn the_configuration_that_was_assumed_is_saved_and_gives_the_same_stops() {
     assert_eq!((&replay["duration_s"], &replay["complete"]), (&json!(10.0), &json!(true)));
 
     let printed = safety(&folder, &["replay", "run", "-o", "out"], 0).stdout;
+    assert!(text(&printed).contains("0 fault; obstacles were not evaluated"));
     for line in replay["assumptions"].as_array().unwrap() {
         assert!(text(&printed).contains(line.as_str().unwrap()));
     }

@@ -39,7 +39,7 @@ impl Display for BagOutcome {
             writeln!(f, "{}", OneLine(&sentence))?;
         }
         list(f, "Stops", outcome.summary.stops.iter().map(stop))?;
-        write!(f, "\n{}", Totals::of([&outcome.summary]))?;
+        write!(f, "\n{}", totals(outcome))?;
         if !outcome.injected.is_empty() {
             writeln!(f)?;
             let faults =
@@ -126,7 +126,7 @@ impl Display for Fleet<'_> {
                 writeln!(f, "  {bag}: not evaluated")?;
                 continue;
             }
-            writeln!(f, "  {bag}{incomplete}: {}", Totals::of([&outcome.summary]))?;
+            writeln!(f, "  {bag}{incomplete}: {}", totals(outcome))?;
             let warnings = outcome.warnings.len();
             let warnings =
                 (warnings > 0).then(|| format!("warnings in its own report: {warnings}"));
@@ -167,6 +167,12 @@ impl Display for OneLine<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0.replace('\n', "\\n"))
     }
+}
+
+/// One bag's, in which no stop for an obstacle must not pass for a clear way.
+fn totals(outcome: &Outcome) -> String {
+    let caveat = if outcome.command.is_none() { "; obstacles were not evaluated" } else { "" };
+    format!("{}{caveat}", Totals::of([&outcome.summary]))
 }
 
 impl Display for Totals {
