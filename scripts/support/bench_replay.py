@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,12 +31,12 @@ class Run:
 
 
 def run(command: list[str]) -> Run:
-    start = time.perf_counter()
-    done = subprocess.run(["time", "-f", "%M", *command], capture_output=True, text=True)
-    seconds = time.perf_counter() - start
+    """Processor time, the kernel's included, so that other work on the machine counts less."""
+    done = subprocess.run(["time", "-f", "%U %S %M", *command], capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"{command} failed:\n{done.stderr}")
-    return Run(seconds, int(done.stderr.split()[-1]) * 1024 / 1e6, done.stdout)
+    user, kernel, kibibytes = map(float, done.stderr.split()[-3:])
+    return Run(max(user + kernel, 0.01), kibibytes * 1024 / 1e6, done.stdout)
 
 
 def replay(bag: Path, *options: str | Path) -> list[str]:
@@ -58,7 +57,7 @@ def table(bag: str, sides: dict[str, list[str]], seconds: int, rounds: int) -> l
     turns = [[run(command) for command in sides.values()] for _ in range(rounds)]
     best = [min(runs) for runs in zip(*turns, strict=True)]
     for name, side in zip(sides, best, strict=True):
-        figures = f"{side.seconds:.3f} s | {seconds / side.seconds:.0f}x | {side.megabytes:.0f} MB"
+        figures = f"{side.seconds:.2f} s | {seconds / side.seconds:.0f}x | {side.megabytes:.0f} MB"
         print(f"| {bag} | {name} | {figures} |", flush=True)
     return best
 
@@ -101,7 +100,7 @@ def main() -> int:
             shutil.rmtree(bag)
         field_bag.write(bag, "mcap", 10 * seconds, HEDGES["lane"], pictures)
         sides = {"safety replay -c": replay(bag, "-c", config), "no configuration": replay(bag)}
-        for long in table("lane, ten times as long", sides, 10 * seconds, 1):
+        for long in table("lane, ten times as long", sides, 10 * seconds, 2):
             check(long)
             met &= long.megabytes < MEGABYTES
     if not met:
