@@ -121,7 +121,7 @@ impl Inbox {
             Delivery::All | Delivery::Retained => DEPTH,
             Delivery::PeersOnly => return Ok(None),
         };
-        if !crate::is_built_in(type_name) {
+        if !crate::work::is_built_in(type_name) {
             bail!(BadInput(format!(
                 "{topic} needs {type_name}: source its package, and build the suite again with it in -DSAFETY_MESSAGE_PACKAGES"
             )));

@@ -17,14 +17,15 @@ mod services;
 mod settings;
 mod tools;
 mod watchdog;
+mod work;
 
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
-use safety_base::Now;
-use safety_onboard::{black_box, speed_limit};
-use safety_suite::{NODES, Node, Start, wire};
+
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
@@ -38,7 +39,7 @@ use crate::settings::{BadInput, Settings};
 use crate::tools::{doctor, init};
 use crate::watchdog::Watchdog;
 
-const SIMULATOR: &str = "sim";
+const LONGEST_START: Duration = Duration::from_secs(10);
 const DECISION: &str = "decision";
 
 fn main() -> ExitCode {
@@ -63,6 +64,13 @@ fn serve(name: &'static str) -> Result<()> {
         tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
     let _in_runtime = runtime.enter();
     let stop = stop_on_signals()?;
+    // A node with nothing to do stays, since the launch would only start it again.
+    let sleep = || runtime.block_on(stop.cancelled());
+    if Settings::foreseen().is_some_and(|settings| !work::exists(name, &settings)) {
+        sleep();
+        return Ok(());
+    }
+    let starting = limit_start(name);
 
     // This comes first because r2r panics on the bad ROS arguments that it reports.
     let graph = Graph::join(&format!("_{name}_graph"))?;
@@ -74,10 +82,9 @@ fn serve(name: &'static str) -> Result<()> {
     let holds_latch = name == DECISION && !settings.shadow;
     let latch = holds_latch.then(|| settings.home().map(LatchFile::new)).transpose()?;
     let stored = latch.as_ref().and_then(LatchFile::load);
-    let Some(node) = build(name, &settings, stored, clocks.now()?)? else {
-        // It leaves the graph, and stays because the launch would only start it again.
-        drop((graph, clocks, ros, context));
-        runtime.block_on(stop.cancelled());
+    let Some(node) = work::build(name, &settings, stored, clocks.now()?)? else {
+        drop(starting);
+        sleep();
         return Ok(());
     };
     let watchdog = Watchdog::default();
@@ -89,8 +96,9 @@ fn serve(name: &'static str) -> Result<()> {
     let publishers = Publishers::new(&mut ros, &node.outputs, latch.map(LatchWriter::start))?;
     let (watcher, reports) = peers::watch(graph, ros.fully_qualified_name()?, &node, &stop)?;
     tracing::info!("{} is up", ros.fully_qualified_name()?);
-    let outcome = Driver::new(ros, node, clocks, publishers, reports, resets, watchdog)
-        .and_then(|driver| driver.run(&stop));
+    let driver = Driver::new(ros, node, clocks, publishers, reports, resets, watchdog);
+    drop(starting);
+    let outcome = driver.and_then(|driver| driver.run(&stop));
 
     // A node that leaves the graph in order does not linger there as a ghost.
     stop.cancel();
@@ -102,8 +110,7 @@ fn serve(name: &'static str) -> Result<()> {
 /// The node or tool that this program was installed as.
 fn program_name() -> Result<&'static str> {
     let program = std::env::args_os().next().unwrap_or_default();
-    let others = [black_box::NAME, speed_limit::NAME, SIMULATOR, doctor::NAME, init::NAME];
-    let names = [NODES.as_slice(), &others].concat();
+    let names: Vec<_> = work::names().chain([doctor::NAME, init::NAME]).collect();
     let found = names.iter().find(|name| Path::new(&program).ends_with(name));
     found.copied().with_context(|| BadInput(format!("run this as one of: {}", names.join(", "))))
 }
@@ -120,29 +127,16 @@ fn stop_on_signals() -> Result<CancellationToken> {
     Ok(stop)
 }
 
-/// `None` if the configuration has no work for it.
-fn build(name: &str, settings: &Settings, latch: Option<String>, now: Now) -> Result<Option<Node>> {
-    if name == SIMULATOR {
-        settings.require_demo()?;
-        return Ok(Some(safety_sim::demo::node(now)));
-    }
-    let (config, shadow) = (settings.load_config()?, settings.shadow);
-    if name == black_box::NAME {
-        let folder = settings.black_box_folder(&config)?;
-        return Ok(folder.map(|folder| black_box::node(&config, folder, now)));
-    }
-    if name == speed_limit::NAME {
-        // In shadow, nothing may change how the robot drives.
-        let is_wanted = is_built_in(speed_limit::TYPE) && !shadow;
-        return Ok(is_wanted.then(|| speed_limit::node(&config, now)));
-    }
-    realtime::apply(&config.realtime, name)?;
-    let start = Start { now, latch, shadow, auto_reset: shadow };
-    let has_work = |node: &Node| !node.outputs.is_empty() || !node.inputs.is_empty();
-    Ok(wire(&config, &start).into_iter().find(|node| node.name == name && has_work(node)))
-}
-
-/// Whether this build knows a message type.
-fn is_built_in(type_name: &str) -> bool {
-    r2r::WrappedNativeMsgUntyped::new_from(type_name).is_ok()
+/// Fast DDS can hang while many processes join at once. Unless the result is dropped in time, this
+/// ends the process, so that the launch starts it again.
+fn limit_start(name: &'static str) -> mpsc::Sender<()> {
+    let (starting, started) = mpsc::channel();
+    std::thread::spawn(move || {
+        if started.recv_timeout(LONGEST_START) == Err(RecvTimeoutError::Timeout) {
+            eprintln!("{name} has not joined the ROS graph in {LONGEST_START:?}");
+            // An orderly exit would wait for the same locks.
+            std::process::abort();
+        }
+    });
+    starting
 }

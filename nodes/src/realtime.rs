@@ -38,10 +38,11 @@ pub fn apply(settings: &Realtime, node: &str) -> Result<()> {
     Ok(())
 }
 
+/// Round robin, since under `SCHED_FIFO` a thread of DDS that spins would shut out its equals.
 fn set_priority(thread: libc::pid_t, sched_priority: i32) -> io::Result<()> {
     let parameters = libc::sched_param { sched_priority };
     // SAFETY: the parameters outlive the call.
-    check(unsafe { libc::sched_setscheduler(thread, libc::SCHED_FIFO, &parameters) })
+    check(unsafe { libc::sched_setscheduler(thread, libc::SCHED_RR, &parameters) })
 }
 
 fn set_cores(thread: libc::pid_t, cores: &[u16]) -> io::Result<()> {

@@ -43,6 +43,15 @@ impl Settings {
         })
     }
 
+    /// What `read` will give as the configuration, if that is certain before ROS has started. It
+    /// is for a launched node, whose configuration comes from the environment.
+    pub fn foreseen() -> Option<Self> {
+        let may_set = |argument: &str| argument.contains("config:=") || argument == "--params-file";
+        let is_certain = !std::env::args_os().any(|word| may_set(&word.to_string_lossy()));
+        let config = std::env::var("SAFETY_CONFIG").ok().filter(|_| is_certain)?;
+        Some(Self { namespace: DEMO_NAMESPACE.into(), config, shadow: false, use_sim_time: false })
+    }
+
     /// The settings as ROS parameters.
     pub fn parameters(&self) -> Vec<(&'static str, ParameterValue)> {
         let of_type = |type_| ParameterValue { type_, ..Default::default() };
@@ -77,15 +86,17 @@ impl Settings {
         Ok(home.join("safety").join(self.namespace.trim_start_matches('/')))
     }
 
-    /// Where the black box records, if it does. The demo's endless stops are worth no disk.
-    pub fn black_box_folder(&self, config: &Config) -> Result<Option<PathBuf>> {
-        if self.config.is_empty() || config.black_box.record == Record::Off {
-            return Ok(None);
-        }
-        Ok(Some(match &config.black_box.folder {
+    /// Whether the black box records. The demo's endless stops are worth no disk.
+    pub fn records(&self, config: &Config) -> bool {
+        !self.config.is_empty() && config.black_box.record != Record::Off
+    }
+
+    /// Where it does.
+    pub fn black_box_folder(&self, config: &Config) -> Result<PathBuf> {
+        Ok(match &config.black_box.folder {
             Some(folder) => Path::new(&self.config).with_file_name("").join(folder),
             None => self.home()?.join("black_box"),
-        }))
+        })
     }
 
     /// Keeps example numbers and simulated sensors away from a real base.

@@ -16,8 +16,8 @@ from plant import Plant
 from ros import Domain
 from suite import SCRIPTS, Suite
 
-# Not 0, where a real robot most likely is.
-domain_numbers = itertools.cycle(range(11, 100))
+# Not 0, where a real robot most likely is. Two lanes of tests may run at once.
+domain_numbers = itertools.cycle(range(11 + int(os.environ.get("SAFETY_LANE", 0)), 100, 2))
 figures = []
 
 

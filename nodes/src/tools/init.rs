@@ -84,5 +84,5 @@ fn input(name: &str, topics: &BTreeMap<String, Topic>) -> Option<Input> {
     let is_copy =
         type_name.contains("Compressed") && parent.is_some_and(|p| !p.publishers.is_empty());
     let delivery = if endpoint.retained { Delivery::Retained } else { Delivery::All };
-    (crate::is_built_in(type_name) && !is_copy).then(|| Input::new(name, type_name, delivery))
+    (crate::work::is_built_in(type_name) && !is_copy).then(|| Input::new(name, type_name, delivery))
 }

@@ -54,7 +54,7 @@ pub enum Record {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Realtime {
-    /// The `SCHED_FIFO` priority of `decision`.
+    /// The `SCHED_RR` priority of `decision`.
     pub priority: Option<u8>,
     /// The cores that they run on; all if empty.
     #[serde(deserialize_with = "blank_is_default")]
