@@ -10,7 +10,7 @@ use super::{Heard, Topic, Visit};
 const LEAST_RATE: f64 = 0.75;
 /// Best-effort messages above this many bytes come in fragments, and are lost with any one.
 const BULKY: usize = 64 * 1024;
-const LOSSY: &str = "publish it reliably, or start its driver and the suite with \
+const LOSSY: &str = "publish it reliably, or start its driver with \
     FASTRTPS_DEFAULT_PROFILES_FILE set to share/safety/config/fastdds.xml";
 /// The cotangent of half a very wide depth camera's diagonal view.
 const CONE: f32 = 0.45;
