@@ -118,12 +118,16 @@ def stereo(safety: Safety, folder: Path, results: dict[str, list[Any]]) -> None:
         return
     left, right = ([read(file) for file in pictures(eye)] for eye in eyes)
 
-    def add(name: str, first: list[Frame], second: list[Frame], skipped: int = 0) -> None:
+    def add(name: str, first: list[Frame], second: list[Frame]) -> None:
         frames = safety.judge(first, "--right", safety.save("right", second))
-        results.setdefault(name, []).extend(frames[skipped:])
+        # A fault has three frames to show.
+        if name.startswith("fault"):
+            windows = zip(frames, frames[1:], frames[2:], strict=False)
+            frames = [max(three, key=lambda frame: frame["level"] != "ok") for three in windows]
+        results.setdefault(name, []).extend(frames)
 
     add("healthy: stereo pairs", left, right)
-    add("fault: a frozen eye, from its third frame", left, [right[0]] * len(right), 2)
+    add("fault: a frozen eye", left, [right[0]] * len(right))
     add("further: one eye on both topics", left, left)
     if (folder / "calib.txt").exists():
         for rows in (-3, 3):

@@ -83,6 +83,10 @@ impl Components {
     #[inline(always)]
     fn find_edges(&mut self, start: usize, end: usize) {
         self.edges.clear();
+        // Most rows of a healthy picture have no such pixel.
+        if self.bits[start / 64..=end / 64].iter().fold(0, |any, bits| any | bits) == 0 {
+            return;
+        }
         let (mut wanted, mut carry) = (u64::MAX << (start % 64), 0);
         // Going one bit past the row closes its last run.
         for (word, bits) in (start / 64..).zip(&self.bits[start / 64..=end / 64]) {

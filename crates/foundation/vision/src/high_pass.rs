@@ -46,22 +46,25 @@ impl HighPass {
         dispatch!(crate::level(), simd => {
             let upper = plan.transform_columns(simd, image);
             // By Parseval's theorem.
-            let before = squares(image.pixels()) as f64 * image.pixels().len() as f64;
+            let before = squares(simd, image.pixels()) as f64 * image.pixels().len() as f64;
             Energy { before, after: upper + plan.filter_rows(simd) }
         })
     }
 }
 
 #[inline(always)]
-fn squares(pixels: &[u8]) -> u64 {
+fn squares<S: Simd>(simd: S, pixels: &[u8]) -> u64 {
     let mut total = 0;
     // As many squares as are sure to fit in 32 bits.
-    for block in pixels.chunks(1 << 15) {
-        let mut sum = 0;
-        for &pixel in block {
-            sum += i32::from(pixel) * i32::from(pixel);
+    for block in pixels.chunks(1 << 16) {
+        let (vectors, mut sums) = (block.chunks_exact(S::u8s::LEN), S::u32s::splat(simd, 0));
+        total += vectors.remainder().iter().map(|&tone| u64::from(tone).pow(2)).sum::<u64>();
+        for vector in vectors {
+            let pairs: S::u16s = S::u8s::from_slice(simd, vector).bitcast();
+            let (low, high) = (pairs & 255, pairs >> 8);
+            sums += (low * low).pairwise_widening_add() + (high * high).pairwise_widening_add();
         }
-        total += sum as u64;
+        total += u64::from(sums.reduce_sum());
     }
     total
 }
@@ -187,19 +190,39 @@ fn aligned(buffer: &mut [f32]) -> &mut [f32] {
 /// Fills `block` with the columns from each of `starts` on, going round at the right edge.
 #[inline(always)]
 fn load_block<S: Simd>(simd: S, image: &Gray, starts: [usize; 2], block: &mut [f32]) {
-    let ((width, height), lanes) = (image.size(), S::f32s::LEN);
-    for (part, start) in starts.into_iter().enumerate() {
-        let columns: [usize; WIDTH] = std::array::from_fn(|column| (start + column) % width);
-        let goes_round = columns[0] + WIDTH > width;
-        for (y, pixels) in image.rows().enumerate() {
-            let tones = match goes_round {
-                true => track::row(simd, &columns.map(|column| pixels[column]), 0),
-                false => track::row(simd, pixels, columns[0]),
-            };
-            for (strip, tones) in tones.as_slice().chunks_exact(lanes).enumerate() {
-                block[(2 * (strip * height + y) + part) * lanes..][..lanes].copy_from_slice(tones);
-            }
+    let (width, height) = image.size();
+    let starts = starts.map(|start| start % width);
+    if starts[0].max(starts[1]) + WIDTH <= width {
+        for (y, pixels) in image.pixels().chunks_exact(width).enumerate() {
+            store(
+                block,
+                height,
+                y,
+                [track::row(simd, pixels, starts[0]), track::row(simd, pixels, starts[1])],
+            );
         }
+    } else {
+        let columns: [usize; 2 * WIDTH] =
+            std::array::from_fn(|at| (starts[at / WIDTH] + at % WIDTH) % width);
+        for (y, pixels) in image.rows().enumerate() {
+            let pixels = columns.map(|column| pixels[column]);
+            store(
+                block,
+                height,
+                y,
+                [track::row(simd, &pixels, 0), track::row(simd, &pixels, WIDTH)],
+            );
+        }
+    }
+}
+
+#[inline(always)]
+fn store<S: Simd>(block: &mut [f32], height: usize, y: usize, [re, im]: Row<S>) {
+    let lanes = S::f32s::LEN;
+    for strip in 0..WIDTH / lanes {
+        let out = &mut block[2 * (strip * height + y) * lanes..][..2 * lanes];
+        out[..lanes].copy_from_slice(&re.as_slice()[strip * lanes..][..lanes]);
+        out[lanes..].copy_from_slice(&im.as_slice()[strip * lanes..][..lanes]);
     }
 }
 

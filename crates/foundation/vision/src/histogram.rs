@@ -5,17 +5,17 @@ use fearless_simd::{dispatch, prelude::*};
 use crate::Gray;
 use crate::gray::{COUNTABLE, total};
 
-/// Up to this many bins, comparing whole vectors with each bin's edge beats counting pixel by pixel.
-const FEW_BINS: usize = 16;
-/// As many edges as leave their counters in the registers of any instruction set.
-const EDGES_PER_PASS: usize = 5;
+/// Bins that the upper four bits of a tone decide are counted a vector at a time.
+const COARSE: usize = 16;
+/// How many vectors can be counted in half a byte.
+const PER_NIBBLE: usize = 15;
 
 /// Fills `bins`, of which there are 1 to 256: tone `t` counts in bin `t * bins.len() / 256`.
 pub fn histogram(image: &Gray, bins: &mut [u32]) {
     bins.fill(0);
     let mut rest = image.pixels();
-    if bins.len() <= FEW_BINS {
-        rest = dispatch!(crate::level(), simd => count_by_edges(simd, rest, bins));
+    if COARSE.is_multiple_of(bins.len()) {
+        rest = dispatch!(crate::level(), simd => count_coarsely(simd, rest, bins));
     }
     // Neighbours often share a tone, and separate tables keep them from waiting for each other.
     let mut tables = [[0_u32; 256]; 4];
@@ -29,31 +29,35 @@ pub fn histogram(image: &Gray, bins: &mut [u32]) {
     }
 }
 
-/// Counts the whole vectors of `pixels`, and returns what is left over.
+/// Counts the whole vectors of `pixels`, and returns what is left over. One table look-up serves
+/// two bins, whose counts share a byte.
 #[inline(always)]
-fn count_by_edges<'a, S: Simd>(simd: S, pixels: &'a [u8], bins: &mut [u32]) -> &'a [u8] {
-    let lanes = S::u8s::LEN;
+fn count_coarsely<'a, S: Simd>(simd: S, pixels: &'a [u8], bins: &mut [u32]) -> &'a [u8] {
+    let (lanes, zero) = (S::u8s::LEN, S::u8s::splat(simd, 0));
     let (whole, rest) = pixels.split_at(pixels.len() / lanes * lanes);
-    let edges: [u8; FEW_BINS] = std::array::from_fn(|bin| (bin * 256).div_ceil(bins.len()) as u8);
-    let mut at_least = [0; FEW_BINS];
-    at_least[0] = whole.len() as u32;
+    let mut tables = [zero; COARSE / 2];
+    for (pair, table) in tables.iter_mut().enumerate() {
+        *table =
+            S::u8s::from_fn(simd, |lane| u8::from(lane % COARSE / 2 == pair) << (lane % 2 * 4));
+    }
     for block in whole.chunks(COUNTABLE * lanes) {
-        for first in (1..bins.len()).step_by(EDGES_PER_PASS) {
-            let mut counts = [S::u8s::splat(simd, 0); EDGES_PER_PASS];
-            for vector in block.chunks_exact(lanes) {
-                let vector = S::u8s::from_slice(simd, vector);
-                for (count, &edge) in counts.iter_mut().zip(&edges[first..][..EDGES_PER_PASS]) {
-                    *count = vector.simd_ge(edge).select(*count + 1, *count);
+        let mut counts = [zero; COARSE];
+        for part in block.chunks(PER_NIBBLE * lanes) {
+            let mut pairs = [zero; COARSE / 2];
+            for vector in part.chunks_exact(lanes) {
+                let bin = S::u8s::from_slice(simd, vector) >> 4;
+                for (pair, table) in pairs.iter_mut().zip(tables) {
+                    *pair += table.swizzle_dyn_within_blocks(bin);
                 }
             }
-            for (sum, count) in at_least[first..].iter_mut().zip(counts) {
-                *sum += total::<S>(count);
+            for ([even, odd], pair) in counts.as_chunks_mut().0.iter_mut().zip(pairs) {
+                *even += pair & 15;
+                *odd += pair >> 4;
             }
         }
-    }
-    let mut above = 0;
-    for (bin, at_least) in bins.iter_mut().zip(at_least).rev() {
-        (*bin, above) = (at_least - above, at_least);
+        for (bin, count) in counts.into_iter().enumerate() {
+            bins[bin * bins.len() / COARSE] += total::<S>(count);
+        }
     }
     rest
 }

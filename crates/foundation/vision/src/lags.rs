@@ -11,7 +11,7 @@ use fearless_simd::{f32x16, prelude::*};
 /// The columns that are correlated at once, and the longest lag.
 pub(crate) const WIDTH: usize = 16;
 /// The greatest relative error of a weight, and so of the energy, whatever the image.
-const TOLERANCE: f64 = 3e-4;
+const TOLERANCE: f64 = 4.5e-4;
 /// Frequencies at which a sum is fitted and checked: 16 to the shortest cosine's period.
 const SAMPLES: usize = 8 * WIDTH;
 

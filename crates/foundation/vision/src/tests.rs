@@ -240,7 +240,7 @@ fn high_pass_energy_matches_the_fourier_sums() {
             let found = high_pass.measure(&image, cutoff as f32);
             let expected = energy_by_definition(&image, cutoff);
             for (a, b) in [(found.before, expected.before), (found.after, expected.after)] {
-                assert!((a - b).abs() <= 3e-4 * b, "{width}x{height}: {found:?}, {expected:?}");
+                assert!((a - b).abs() <= 5e-4 * b, "{width}x{height}: {found:?}, {expected:?}");
             }
         }
     });

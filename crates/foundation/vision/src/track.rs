@@ -32,11 +32,12 @@ pub(crate) fn refine<S: Simd>(
     let zero = f32x16::splat(simd, 0.0);
     // The window's tones, and their gradients across and down, each less its mean.
     let mut planes = [[zero; SIDE]; 3];
+    let [tones, across, down] = &mut planes;
     for y in 0..SIDE {
         let at = (y + 1) * width + 1;
-        planes[0][y] = row(simd, pixels, at);
-        planes[1][y] = (row(simd, pixels, at + 1) - row(simd, pixels, at - 1)) * 0.5;
-        planes[2][y] = (row(simd, pixels, at + width) - row(simd, pixels, at - width)) * 0.5;
+        tones[y] = row(simd, pixels, at);
+        across[y] = (row(simd, pixels, at + 1) - row(simd, pixels, at - 1)) * 0.5;
+        down[y] = (row(simd, pixels, at + width) - row(simd, pixels, at - width)) * 0.5;
     }
     for plane in &mut planes {
         level(simd, plane);

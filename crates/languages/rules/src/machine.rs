@@ -66,12 +66,14 @@ impl Machine<'_> {
             })?,
             Action::CountChanges { counter, places, images } => {
                 let [a, b] = images.map(|image| self.output(image).image.pixels());
-                let mut count = 0_u32;
+                let (mut count, mut inside) = (0_u32, true);
+                // With no early exit, the reads wait for memory side by side.
                 for place in self.draw(places)? {
-                    let (Some(a), Some(b)) = (a.get(place), b.get(place)) else {
-                        return Break(UNDEFINED);
-                    };
-                    count += u32::from(a != b);
+                    inside &= place < a.len().min(b.len());
+                    count += u32::from(a.get(place) != b.get(place));
+                }
+                if !inside {
+                    return Break(UNDEFINED);
                 }
                 self.locals[*counter].update(|sum| sum + f64::from(count));
             }

@@ -70,7 +70,7 @@ fn healthy_scenes_pass() {
         }),
         ("burnt sky", &|x, y| if y < 0.6 { 300.0 } else { field(x, y) }),
         ("shadow", &|x, y| field(x, y) * if x < 0.5 { 0.2 } else { 1.0 }),
-        ("bare horizon", &|_, y| if y < 0.5 { 200.0 } else { 90.0 }),
+        ("bare horizon", &|x, y| if y < 0.5 { 220.0 - 40.0 * y } else { 90.0 + 8.0 * soil(x, y) }),
         ("crop rows", &|x, _| if (x * 20.0).fract() < 0.5 { 60.0 } else { 120.0 }),
     ];
     for (what, scene) in scenes {

@@ -192,13 +192,11 @@ fn twelve_bits_in_a_file_are_recognised_unless_the_depth_is_given() {
 fn calibration_learns_a_dim_site_and_a_haze_that_the_default_rules_get_wrong() {
     let folder = tempfile::tempdir().unwrap();
     let at = folder.path();
-    let tones: [(&str, fn(u8) -> u8); 2] =
-        [("dim", |tone| tone / 10), ("haze", |tone| 100 + tone / 3)];
-    for (name, tone) in tones {
+    for (name, least, divisor) in [("dim", 0, 10), ("haze", 100, 3)] {
         fs::create_dir(at.join(name)).unwrap();
         for index in 0..10 {
             let mut frame = view(index * 12);
-            frame.pixels_mut().for_each(|Luma([sample])| *sample = tone(*sample));
+            frame.pixels_mut().for_each(|Luma([sample])| *sample = least + *sample / divisor);
             frame.save(at.join(format!("{name}/{index}.pgm"))).unwrap();
         }
     }
