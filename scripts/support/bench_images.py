@@ -119,6 +119,8 @@ def compare(
         data.tofile(folder / name)
     peers = [OpenCvRules(width, height, with_stats) for with_stats in (False, True)]
     sides: list[Callable[[], Pass]] = [
+        # The first turn after OpenCV's is slower, whatever it runs, so it is not counted.
+        partial(ours.run, "kernels", folder / "mono", frames[0]),
         partial(ours.run, rules, folder / "mono", frames[0]),
         partial(ours.run, "kernels", folder / "mono", frames[0]),
         partial(ours.run, "default", folder / "pairs", frames[0]),
@@ -126,7 +128,7 @@ def compare(
         *(partial(opencv_pass, peer, frames) for peer in peers),
     ]
     turns = take_turns(sides, max(options.rounds, 1))
-    (five, values), (direct, same), (mono, _), (rgb, _), *opencv = turns
+    _, (five, values), (direct, same), (mono, _), (rgb, _), *opencv = turns
     peer = min(milliseconds for milliseconds, _ in opencv)
     others = [same, *(theirs for _, theirs in opencv)]
     if options.reference:

@@ -8,7 +8,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
@@ -18,8 +18,9 @@ ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT.parent / "shared/data"
 MOST_BAD, MOST_WARN, LEAST_CAUGHT = 0.005, 0.03, 0.99
 
-Frame = NDArray[Any]
-Change = Callable[[Frame], Frame]
+Frame: TypeAlias = NDArray[Any]
+Json: TypeAlias = dict[str, Any]
+Change: TypeAlias = Callable[[Frame], Frame]
 rng = np.random.default_rng(0)
 
 
@@ -35,9 +36,9 @@ def defocused(frame: Frame, share: float = 1 / 160) -> Frame:
     return np.asarray(cv2.GaussianBlur(frame, (0, 0), share * frame.shape[1]))
 
 
-def covered(frame: Frame, turns: int | None = None) -> Frame:
-    """One of the four halves, behind a cover of any tone up to light grey, with or without noise."""
-    turns = int(rng.integers(4)) if turns is None else turns
+def covered(frame: Frame) -> Frame:
+    """One of the four halves, behind a cover from black to light grey, with or without noise."""
+    turns = int(rng.integers(4))
     turned = np.rot90(frame, turns).copy()
     half = turned[: len(turned) // 2]
     half[:] = noisy(np.full(half.shape, rng.choice([0, 10, 30, 60, 128, 180])), rng.choice([0, 2]))
@@ -82,9 +83,9 @@ class Safety:
     def __init__(self, binary: Path, scratch: Path) -> None:
         self.binary, self.scratch = binary, scratch
 
-    def run(self, *arguments: object) -> Any:
-        command = [self.binary, *map(str, arguments), "--json"]
-        return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    def run(self, *arguments: object) -> Json:
+        command = [*map(str, (self.binary, *arguments)), "--json"]
+        return dict(json.loads(subprocess.run(command, capture_output=True, check=True).stdout))
 
     def save(self, name: str, frames: Iterable[Frame]) -> Path:
         folder = self.scratch / name
@@ -95,7 +96,7 @@ class Safety:
             cv2.imwrite(str(folder / f"{index:05}.pnm"), frame)
         return folder
 
-    def judge(self, frames: Iterable[Frame], *options: object) -> list[Any]:
+    def judge(self, frames: Iterable[Frame], *options: object) -> list[Json]:
         return list(self.run("images", self.save("left", frames), *options)["frames"])
 
 
@@ -107,11 +108,11 @@ def read(file: Path) -> Frame:
     return np.asarray(cv2.imread(str(file)))
 
 
-def complaints(frame: Any) -> list[str]:
+def complaints(frame: Json) -> list[str]:
     return [name for name, rule in frame["rules"].items() if rule["level"] in ("warn", "bad")]
 
 
-def stereo(safety: Safety, folder: Path, results: dict[str, list[Any]]) -> None:
+def stereo(safety: Safety, folder: Path, results: dict[str, list[Json]]) -> None:
     """For a data set with a folder for each eye. It is rectified if it has projection matrices."""
     eyes = sorted(path for path in folder.iterdir() if path.is_dir())
     if len(eyes) != 2:
@@ -149,7 +150,7 @@ def main() -> int:
     sets = options.sets or sorted(path for path in (DATA / "frames").iterdir() if path.is_dir())
     groups = {"healthy": HEALTHY, "fault": FAULTS, "further": FURTHER}
 
-    results: dict[str, list[Any]] = {}
+    results: dict[str, list[Json]] = {}
     with tempfile.TemporaryDirectory() as scratch:
         safety = Safety(options.binary, Path(scratch))
         for index, folder in enumerate(sets):
@@ -170,7 +171,9 @@ def main() -> int:
 
     print("| Frames | All | warn | bad | Rules |\n|---|---|---|---|---|")
     met = True
-    for name, judged in sorted(results.items(), key=lambda row: [*groups].index(row[0].split(":")[0])):
+    for name, judged in sorted(
+        results.items(), key=lambda row: [*groups].index(row[0].split(":")[0])
+    ):
         warn, bad = (sum(frame["level"] == level for frame in judged) for level in ("warn", "bad"))
         named = Counter(rule for frame in judged for rule in complaints(frame)).most_common(4)
         print(f"| {name} | {len(judged)} | {warn} | {bad} |", *(f"{r} {n}" for r, n in named), "|")

@@ -159,6 +159,13 @@ pub enum Step {
     Rule(Vec<Action>),
 }
 
+impl Step {
+    /// Whether it runs expressions, and no image kernel.
+    pub fn is_arithmetic(&self) -> bool {
+        matches!(self, Self::Value(_) | Self::Streak(_) | Self::Count(..) | Self::Rule(_))
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Rule {
     pub name: String,

@@ -8,7 +8,7 @@ use safety_vision::{Gray, Lens, Picture};
 
 use crate::Program;
 use crate::code::{Needs, Num, Size, Step, Subject};
-use crate::kernels::{Frame, Kernels};
+use crate::kernels::{Frame, Kernels, Memory};
 use crate::machine::{Machine, Output};
 use crate::timing::Pace;
 
@@ -49,7 +49,8 @@ pub struct Evaluator {
     /// What `disparity` and a stereo camera's `.rectified` go by.
     pub rig: Rig,
     program: Program,
-    kernels: Vec<Kernels>,
+    kernels: Kernels,
+    memories: Vec<Memory>,
     outputs: Vec<Vec<Output>>,
     locals: Vec<Cell<f64>>,
     ranked: RefCell<Vec<f64>>,
@@ -72,7 +73,8 @@ impl Evaluator {
         Self {
             rig: Rig::default(),
             program: program.clone(),
-            kernels: code.steps.iter().map(|_| Kernels::default()).collect(),
+            kernels: Kernels::default(),
+            memories: code.steps.iter().map(|_| Memory::default()).collect(),
             outputs: code.oldest.iter().map(|age| vec![Output::default(); age + 1]).collect(),
             locals: vec![Cell::new(0.0); code.locals],
             ranked: Vec::with_capacity(code.ranked).into(),
@@ -98,16 +100,26 @@ impl Evaluator {
         let met = |needs: Needs| needs.history <= history && (right.is_some() || !needs.right_eye);
 
         let (locals, ranked, states) = (&self.locals[..], &self.ranked, code.states.len());
-        for (index, (needs, step)) in code.steps.iter().enumerate().filter(|(_, step)| met(step.0))
+        // No measurement reads a number, so they go first, while the frame is in the cache.
+        let due = code.steps.iter().enumerate().filter(|(_, step)| met(step.0));
+        let measurements = due.clone().filter(|(_, (_, step))| !step.is_arithmetic());
+        for (index, (needs, step)) in
+            measurements.chain(due.filter(|(_, (_, step))| step.is_arithmetic()))
         {
             let (outputs, rest) = self.outputs.split_at_mut(index);
-            let (ages, kernels, is_first) =
-                (&mut rest[0], &mut self.kernels[index], history == needs.history);
+            let (ages, memory, is_first) =
+                (&mut rest[0], &mut self.memories[index], history == needs.history);
             if is_first {
-                kernels.tally = 0;
+                memory.tally = 0;
             }
             ages.rotate_right(1);
-            kernels.run(step, frame, &Machine { outputs, locals, ranked, states }, &mut ages[0]);
+            self.kernels.run(
+                step,
+                memory,
+                frame,
+                &Machine { outputs, locals, ranked, states },
+                &mut ages[0],
+            );
             if is_first {
                 // Nothing reads these yet. Sizing them now keeps later frames from allocating.
                 let (newest, older) = ages.split_at_mut(1);

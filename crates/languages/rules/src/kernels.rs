@@ -16,13 +16,18 @@ pub struct Frame<'a> {
     pub rig: &'a Rig,
 }
 
-/// The buffers of one step. Each has its own, so that images of different sizes do not replan.
+/// The buffers that all steps share, so that they stay in the cache.
 #[derive(Debug, Default)]
 pub struct Kernels {
     shrinker: Shrinker,
-    high_pass: HighPass,
     components: Components,
     patches: Patches,
+}
+
+/// What one step keeps between frames. Its own plans let images of different sizes alternate.
+#[derive(Debug, Default)]
+pub struct Memory {
+    high_pass: HighPass,
     matcher: Matcher,
     /// A count of frames, or a bit for each of the last ones.
     pub tally: u64,
@@ -30,7 +35,14 @@ pub struct Kernels {
 
 impl Kernels {
     /// Overwrites `out`.
-    pub fn run(&mut self, step: &Step, frame: Frame, machine: &Machine, out: &mut Output) {
+    pub fn run(
+        &mut self,
+        step: &Step,
+        memory: &mut Memory,
+        frame: Frame,
+        machine: &Machine,
+        out: &mut Output,
+    ) {
         let image = |source| -> &Gray { &machine.output(source).image };
         let mut give = |numbers: &[f64]| out.fields[..numbers.len()].copy_from_slice(numbers);
         match *step {
@@ -43,7 +55,7 @@ impl Kernels {
                 histogram(image(source), &mut out.bins);
             }
             Step::HighPass { source, cutoff } => {
-                let energy = self.high_pass.measure(image(source), cutoff);
+                let energy = memory.high_pass.measure(image(source), cutoff);
                 give(&[energy.before, energy.after]);
             }
             Step::Components { source, threshold } => {
@@ -63,7 +75,7 @@ impl Kernels {
                 let mut keep = |Match { at: [x, y], shift: [dx, dy] }| {
                     items.push(matched([x, y], [x + dx, y + dy]))
                 };
-                give(&[self.matcher.find(source, image(reference), region, &mut keep) as f64]);
+                give(&[memory.matcher.find(source, image(reference), region, &mut keep) as f64]);
                 let fits = |lenses: &&[Lens; 2]| rectify && lenses[0].size == source.size();
                 frame.rig.lenses.as_ref().filter(fits).inspect(|lenses| rectify_all(items, lenses));
             }
@@ -88,14 +100,15 @@ impl Kernels {
             // An undefined frame is reported once, and otherwise counts as one that did not hold.
             Step::Streak(ref condition) => {
                 let truth = machine.number(condition);
-                self.tally = (self.tally + 1) * truth as u64;
-                give(&[self.tally as f64 + 0.0 * truth]);
+                memory.tally = (memory.tally + 1) * truth as u64;
+                give(&[memory.tally as f64 + 0.0 * truth]);
             }
             Step::Count(ref condition, frames) => {
                 let truth = machine.number(condition);
-                self.tally = (self.tally << u32::from(frames.is_some())) + truth as u64;
-                let count = frames
-                    .map_or(self.tally, |frames| (self.tally << (64 - frames)).count_ones().into());
+                memory.tally = (memory.tally << u32::from(frames.is_some())) + truth as u64;
+                let count = frames.map_or(memory.tally, |frames| {
+                    (memory.tally << (64 - frames)).count_ones().into()
+                });
                 give(&[count as f64 + 0.0 * truth]);
             }
             Step::Rule(ref body) => give(&machine.judge(body)),
