@@ -47,6 +47,7 @@ class Campaign:
         self.worst = collections.defaultdict(float)
         self.latches = 0
         self.speeds = []
+        self.late = []
 
     def stressed(self):
         match self.stress:
@@ -120,7 +121,8 @@ class Campaign:
                 ends.append(command.sent + robot.TIMEOUT)
         [limit] = [seconds for words, seconds in self.limits.items() if event in words]
         self.worst[event] = max(self.worst[event], min(ends) - began)
-        assert min(ends) - began <= limit, event
+        if min(ends) - began > limit:
+            self.late.append(f"{time.strftime('%X')} {event}: {min(ends) - began:.3f} s")
 
     def restart_while_latched(self):
         """The button is released first, so that only the file can remember it."""
@@ -149,3 +151,4 @@ def test_never_inside_the_margin_and_every_stop_in_time(world, report, stress):
         f"{campaign.least_gap - robot.MARGIN:+.3f} m from the margin, "
         f"latched through {campaign.latches} restarts; {times}"
     )
+    assert not campaign.late

@@ -101,3 +101,17 @@ fn a_dead_decision_is_a_stop_too() {
     drop(rig);
     assert!(name(&clips(folder.path())[0]).ends_with("decision.silent"));
 }
+
+#[test]
+fn a_topic_of_the_users_own_type_is_recorded_too() {
+    let folder = tempfile::tempdir().unwrap();
+    let more = "black_box: {record: all}
+e2e: {protect: {arm: {from: /arm, to: /arm_e2e, type: farm_msgs/msg/Arm, data_id: 7}}}";
+    let record = |config: &_, now| black_box::node(config, folder.path().into(), now);
+    let mut rig = Rig::beside(config(&[], more), record);
+    rig.runner.deliver("/arm", &[0, 1, 0, 0, 9]).unwrap();
+    drop(rig);
+    let bag = Bag::open(&clips(folder.path())[0]).unwrap();
+    let arm = bag.topics().iter().find(|topic| topic.name == "/arm").unwrap();
+    assert_eq!((&*arm.type_name, arm.messages), ("farm_msgs/msg/Arm", 1));
+}

@@ -80,6 +80,7 @@ impl Index {
         {
             channel.type_name = match (package, name) {
                 ("tf", "tfMessage") => "tf2_msgs/msg/TFMessage".into(),
+                ("livox_ros_driver", "CustomMsg") => "livox_ros_driver2/msg/CustomMsg".into(),
                 _ => format!("{package}/msg/{name}"),
             };
         }

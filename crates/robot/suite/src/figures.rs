@@ -138,10 +138,7 @@ fn reactions(config: &Config) -> Vec<Reaction> {
             ),
             ("a monitor dies or freezes", LINK_TIMEOUT),
             ("envelope dies or freezes", config.decision.hold),
-            (
-                "decision dies or freezes, and the base times out",
-                config.robot.command_timeout - OUTPUT_PERIOD,
-            ),
+            ("decision dies or freezes, and the base times out", config.robot.command_timeout),
         ]
         .map(|(event, seconds)| (event.into(), seconds)),
     );
