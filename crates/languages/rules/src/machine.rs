@@ -66,16 +66,13 @@ impl Machine<'_> {
             })?,
             Action::CountChanges { counter, places, images } => {
                 let [a, b] = images.map(|image| self.output(image).image.pixels());
-                let (mut count, mut inside) = (0_u32, true);
-                // With no early exit, the reads wait for memory side by side.
-                for place in self.draw(places)? {
-                    inside &= place < a.len().min(b.len());
-                    count += u32::from(a.get(place) != b.get(place));
-                }
-                if !inside {
+                let len = a.len().min(b.len());
+                if self.number(&places.max) > len as f64 && self.draw(places)?.any(|at| at >= len) {
                     return Break(UNDEFINED);
                 }
-                self.locals[*counter].update(|sum| sum + f64::from(count));
+                // With no early exit, the reads wait for memory side by side.
+                let count = self.draw(places)?.filter(|&at| a.get(at) != b.get(at)).count();
+                self.locals[*counter].update(|sum| sum + count as f64);
             }
             Action::If { condition, then, otherwise } => {
                 self.run(if self.holds(condition)? { then } else { otherwise })?;
