@@ -3,9 +3,9 @@
 use std::process::Command;
 
 /// A crate may use only those before it.
-const ORDER: [&str; 17] = [
-    "base", "wire", "e2e", "vision", "bag", "syntax", "rules", "decision", "envelope", "monitors",
-    "suite", "sim", "evaluate", "onboard", "cli", "nodes", "tests",
+const ORDER: [&str; 18] = [
+    "base", "wire", "e2e", "vision", "bag", "syntax", "rules", "stl", "decision", "envelope",
+    "monitors", "suite", "sim", "evaluate", "onboard", "cli", "nodes", "tests",
 ];
 
 #[test]
