@@ -3,9 +3,9 @@
 use std::process::Command;
 
 /// A crate may use only those before it.
-const ORDER: [&str; 18] = [
-    "base", "wire", "e2e", "vision", "bag", "syntax", "rules", "stl", "decision", "envelope",
-    "monitors", "suite", "sim", "evaluate", "onboard", "cli", "nodes", "tests",
+const ORDER: [&str; 19] = [
+    "base", "wire", "e2e", "vision", "bag", "syntax", "rules", "stream", "stl", "decision",
+    "envelope", "monitors", "suite", "sim", "evaluate", "onboard", "cli", "nodes", "tests",
 ];
 
 #[test]
@@ -24,7 +24,9 @@ fn dependencies_point_upwards_and_the_stop_path_stays_small() {
         for dependency in package["dependencies"].as_array().unwrap() {
             let used = dependency["name"].as_str().unwrap();
             let allowed = match rank(used) {
-                Some(rank) if in_stop_path => ["base", "wire", "e2e"].contains(&ORDER[rank]),
+                Some(rank) if in_stop_path => {
+                    ["base", "wire", "e2e", "syntax", "stream"].contains(&ORDER[rank])
+                }
                 Some(rank) => rank < own,
                 None => ORDER[own] == "nodes" || !["r2r", "tokio"].contains(&used),
             };
