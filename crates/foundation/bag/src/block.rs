@@ -8,7 +8,6 @@ use safety_base::Stamp;
 use safety_wire::Ros1Layout;
 use serde::Deserialize;
 
-use crate::definitions;
 use crate::unpack::Packing;
 
 /// The most bytes that a message or a chunk may take, packed or unpacked. An 8K colour image fits.
@@ -86,7 +85,7 @@ impl Index {
         if channel.encoding == ROS1 {
             let own = Ros1Layout::parse(&recorded, &String::from_utf8_lossy(definition));
             let name = &channel.type_name;
-            let standard = || Ros1Layout::parse(name, &definitions::schema(name)?);
+            let standard = || Ros1Layout::parse(name, &safety_wire::schema(name)?);
             // A microcontroller's publisher sends no definition.
             let is_given = !definition.trim_ascii().is_empty() || recorded == "std_msgs/Empty";
             if let Some(layout) = own.filter(|_| is_given).or_else(standard) {

@@ -7,7 +7,6 @@
 mod bag;
 mod block;
 mod damage;
-mod definitions;
 mod folder;
 mod mcap_file;
 mod merge;

@@ -10,7 +10,6 @@ use mcap::records::MessageHeader;
 use safety_base::Stamp;
 use serde_json::{Value, json};
 
-use crate::definitions;
 use crate::folder::METADATA;
 
 /// The newest version that Humble reads. Later releases read it too.
@@ -66,7 +65,7 @@ impl BagWriter {
         type_name: &str,
         latched: bool,
     ) -> Result<TopicId, WriteError> {
-        let schema = definitions::schema(type_name).ok_or_else(|| {
+        let schema = safety_wire::schema(type_name).ok_or_else(|| {
             WriteError::new(&self.path, format_args!("the fields of {type_name} are not known"))
         })?;
         let qos = qos(latched);

@@ -137,6 +137,12 @@ impl<'a> Reader<'a> {
         self.take(count.saturating_mul(size))
     }
 
+    /// Lends `count` numbers of `size` bytes each.
+    pub(crate) fn numbers(&mut self, size: usize, count: usize) -> Result<&'a [u8], Malformed> {
+        self.at = self.at.next_multiple_of(size);
+        self.take(count.saturating_mul(size))
+    }
+
     /// Lends a sequence whose items start `stride` bytes apart and end in one byte of padding. The
     /// last item has no padding, so all are lent from one byte early.
     pub(crate) fn padded_sequence(&mut self, stride: usize) -> Result<&'a [u8], Malformed> {

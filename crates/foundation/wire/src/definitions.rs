@@ -1,6 +1,9 @@
-//! The field lists that a bag carries, so that a viewer needs no ROS packages to open it.
+//! The fields of common message types, so that neither reading them nor viewing a bag of them
+//! needs ROS packages.
 
 use std::fmt::Write;
+
+use crate::layout::{short_type_name, statements};
 
 macro_rules! ours {
     ($name:literal) => {
@@ -29,6 +32,7 @@ const STANDARD: &[(&str, &str)] = &[
     ("geometry_msgs/Polygon", "Point32[] points"),
     ("geometry_msgs/PolygonStamped", "std_msgs/Header header, Polygon polygon"),
     ("geometry_msgs/Pose", "Point position, Quaternion orientation"),
+    ("geometry_msgs/PoseStamped", "std_msgs/Header header, Pose pose"),
     ("geometry_msgs/PoseWithCovariance", "Pose pose, float64[36] covariance"),
     ("geometry_msgs/Quaternion", "float64 x, float64 y, float64 z, float64 w"),
     ("geometry_msgs/Transform", "Vector3 translation, Quaternion rotation"),
@@ -55,11 +59,31 @@ const STANDARD: &[(&str, &str)] = &[
         "std_msgs/Header header, string child_frame_id, geometry_msgs/PoseWithCovariance pose, \
          geometry_msgs/TwistWithCovariance twist",
     ),
+    (
+        "sensor_msgs/BatteryState",
+        "std_msgs/Header header, float32 voltage, float32 temperature, float32 current, \
+         float32 charge, float32 capacity, float32 design_capacity, float32 percentage, \
+         uint8 power_supply_status, uint8 power_supply_health, uint8 power_supply_technology, \
+         bool present, float32[] cell_voltage, float32[] cell_temperature, string location, \
+         string serial_number",
+    ),
     ("sensor_msgs/CompressedImage", "std_msgs/Header header, string format, uint8[] data"),
     (
         "sensor_msgs/Image",
         "std_msgs/Header header, uint32 height, uint32 width, string encoding, \
          uint8 is_bigendian, uint32 step, uint8[] data",
+    ),
+    (
+        "sensor_msgs/Imu",
+        "std_msgs/Header header, geometry_msgs/Quaternion orientation, \
+         float64[9] orientation_covariance, geometry_msgs/Vector3 angular_velocity, \
+         float64[9] angular_velocity_covariance, geometry_msgs/Vector3 linear_acceleration, \
+         float64[9] linear_acceleration_covariance",
+    ),
+    (
+        "sensor_msgs/JointState",
+        "std_msgs/Header header, string[] name, float64[] position, float64[] velocity, \
+         float64[] effort",
     ),
     ("sensor_msgs/Joy", "std_msgs/Header header, float32[] axes, int32[] buttons"),
     (
@@ -68,6 +92,12 @@ const STANDARD: &[(&str, &str)] = &[
          float32 time_increment, float32 scan_time, float32 range_min, float32 range_max, \
          float32[] ranges, float32[] intensities",
     ),
+    (
+        "sensor_msgs/NavSatFix",
+        "std_msgs/Header header, NavSatStatus status, float64 latitude, float64 longitude, \
+         float64 altitude, float64[9] position_covariance, uint8 position_covariance_type",
+    ),
+    ("sensor_msgs/NavSatStatus", "int8 status, uint16 service"),
     (
         "sensor_msgs/PointCloud2",
         "std_msgs/Header header, uint32 height, uint32 width, PointField[] fields, \
@@ -79,9 +109,13 @@ const STANDARD: &[(&str, &str)] = &[
         "std_msgs/Header header, uint8 radiation_type, float32 field_of_view, float32 min_range, \
          float32 max_range, float32 range, float32 variance",
     ),
+    ("sensor_msgs/Temperature", "std_msgs/Header header, float64 temperature, float64 variance"),
     ("std_msgs/Bool", "bool data"),
     ("std_msgs/ColorRGBA", "float32 r, float32 g, float32 b, float32 a"),
+    ("std_msgs/Float32", "float32 data"),
+    ("std_msgs/Float64", "float64 data"),
     ("std_msgs/Header", "builtin_interfaces/Time stamp, string frame_id"),
+    ("std_msgs/Int32", "int32 data"),
     ("std_msgs/String", "string data"),
     ("tf2_msgs/TFMessage", "geometry_msgs/TransformStamped[] transforms"),
     (
@@ -100,8 +134,8 @@ const STANDARD: &[(&str, &str)] = &[
 
 /// The `ros2msg` schema of a type such as `std_msgs/msg/Bool`: its fields, and then those of every
 /// type within it.
-pub(crate) fn schema(type_name: &str) -> Option<String> {
-    let mut names = vec![type_name.replace("/msg/", "/")];
+pub fn schema(type_name: &str) -> Option<String> {
+    let mut names = vec![short_type_name(type_name)];
     let mut text = String::new();
     let mut done = 0;
     while let Some(name) = names.get(done).cloned() {
@@ -125,11 +159,15 @@ pub(crate) fn schema(type_name: &str) -> Option<String> {
     Some(text)
 }
 
+/// The `.msg` text of a common type such as `std_msgs/Bool`.
+pub fn known_definition(name: &str) -> Option<String> {
+    Some(fields(name)?.join("\n"))
+}
+
 fn fields(name: &str) -> Option<Vec<&'static str>> {
     let find = |table: &[(&str, &'static str)]| Some(table.iter().find(|t| t.0 == name)?.1);
     if let Some(fields) = find(STANDARD) {
         return Some(fields.split(", ").collect());
     }
-    let uncommented = find(&OURS)?.lines().filter_map(|line| line.split('#').next());
-    Some(uncommented.map(str::trim).filter(|field| !field.is_empty()).collect())
+    Some(statements(find(&OURS)?).collect())
 }
