@@ -3,9 +3,10 @@
 use std::process::Command;
 
 /// A crate may use only those before it.
-const ORDER: [&str; 19] = [
+const ORDER: [&str; 21] = [
     "base", "wire", "e2e", "vision", "bag", "syntax", "rules", "stream", "stl", "decision",
-    "envelope", "monitors", "suite", "sim", "evaluate", "onboard", "cli", "nodes", "tests",
+    "envelope", "monitors", "suite", "sim", "evaluate", "lab", "mission", "onboard", "cli",
+    "nodes", "tests",
 ];
 
 #[test]

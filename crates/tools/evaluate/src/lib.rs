@@ -25,11 +25,12 @@ pub use crate::compare::{Baseline, Moved};
 pub use crate::detect::Detection;
 pub use crate::fleet::{Batch, Fleet, Shard, find_bags, merge};
 pub use crate::infer::{
-    Braking, BrakingTopics, Draft, NO_SENSORS, drafted_types, from_nav2, init, init_with_progress,
+    Braking, BrakingTopics, Draft, NO_SENSORS, Slip, drafted_types, from_nav2, init,
+    init_with_progress,
 };
 pub use crate::labels::Labels;
 pub use crate::outcome::{BagOutcome, CommandSource, Origin, Outcome, TopicCount};
 pub use crate::replay::{Replay, replay};
-pub use crate::report::Report;
+pub use crate::report::{Report, save_plots};
 pub use crate::score::{Finding, Score, Verdict};
 pub use crate::setup::{Setting, Setup};

@@ -2,7 +2,8 @@
 //! replays to the same verdicts.
 
 use fastrand::Rng;
-use safety_base::{Core, Now, Outbox, Rejected, Stamp};
+use glam::DVec2;
+use safety_base::{Core, Now, Outbox, Rejected, Stamp, Twist};
 use safety_suite::{NODES, Published, Runner, Start, Summary, Timeline, absolute, wire};
 use safety_wire::{Message, Mode, Transforms};
 
@@ -44,6 +45,8 @@ pub struct Sample {
     pub speed: f64,
     /// Its true position.
     pub position: [f64; 2],
+    /// The facts of the run so far.
+    pub truth: Truth,
 }
 
 /// A message of the simulator or of the suite.
@@ -55,8 +58,38 @@ pub struct Traffic<'a> {
     pub delivery: Option<Result<(), Rejected>>,
 }
 
+/// What a planner from outside the scenario decides at a sample.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Steering {
+    /// The run goes on.
+    Command {
+        /// What the driver repeats from now on, in place of its orders.
+        twist: Twist,
+        /// How far the robot slides over the ground now.
+        slip: [f64; 2],
+    },
+    /// The run is over.
+    End,
+}
+
 /// Runs a scenario to its end, and shows every message to `observe`.
 pub fn run(scenario: &Scenario, observe: impl FnMut(Traffic<'_>)) -> Outcome {
+    close_loop(scenario, observe, |_, _| None)
+}
+
+/// Runs it under a planner, which is shown each sample and the direction that the robot faces.
+pub fn run_steered(
+    scenario: &Scenario,
+    mut planner: impl FnMut(&Sample, [f64; 2]) -> Steering,
+) -> Outcome {
+    close_loop(scenario, |_| {}, |sample, facing| Some(planner(sample, facing)))
+}
+
+fn close_loop(
+    scenario: &Scenario,
+    observe: impl FnMut(Traffic<'_>),
+    mut planner: impl FnMut(&Sample, [f64; 2]) -> Option<Steering>,
+) -> Outcome {
     let (story, now) = (&scenario.story, Now::at(START));
     let mut simulator = Simulator::new(scenario, now.mono);
     let mut seeds = Rng::with_seed(story.seed.rotate_left(32));
@@ -74,7 +107,7 @@ pub fn run(scenario: &Scenario, observe: impl FnMut(Traffic<'_>)) -> Outcome {
 
     let command_topic = absolute(&simulator.input.topic);
     let (mut timeline, mut samples, mut before) = (Timeline::new(START), Vec::new(), None);
-    let end = START + story.duration;
+    let mut end = START + story.duration;
     while suite.runner.time() < end {
         let sample_due = START + samples.len() as f64 * SAMPLE_PERIOD;
         let now = Now::at(Stamp(simulator.deadline().0).min(sample_due).min(end));
@@ -98,7 +131,17 @@ pub fn run(scenario: &Scenario, observe: impl FnMut(Traffic<'_>)) -> Outcome {
                 asked: simulator.driver.asked.speed(),
                 speed: simulator.base.twist(0.0).speed(),
                 position: simulator.base.place.position.into(),
+                truth: simulator.oracle.truth,
             });
+            match samples.last().and_then(|last| planner(last, simulator.base.place.facing.into()))
+            {
+                Some(Steering::Command { twist, slip }) => {
+                    simulator.driver.steered = Some(twist);
+                    simulator.base.place.position += DVec2::from(slip);
+                }
+                Some(Steering::End) => end = now.ros,
+                None => {}
+            }
         }
     }
     let (summary, truth) = (timeline.summary(end), simulator.oracle.truth);

@@ -18,6 +18,7 @@ use safety_sim::Recorder;
 use safety_suite::{Config, Published, STATE_TOPIC, Timeline};
 use serde::Serialize;
 
+pub use self::page::save_plots;
 use self::tables::Table;
 use self::trace::Trace;
 use crate::{BagOutcome, Fleet, Origin, fleet};

@@ -55,6 +55,11 @@ pub(super) fn save_fleet(
     save(path, &Data { run: fleet, links }, FLEET)
 }
 
+/// Writes a page that `script` builds from `data`, with a report's tables and plots over time.
+pub fn save_plots(path: &Path, data: &impl Serialize, script: &str) -> Result<(), String> {
+    save(path, data, &[include_str!("web/plot.js"), script].concat())
+}
+
 /// The way from a folder to a file; empty if either is missing.
 pub(super) fn link(from: &Path, to: &Path) -> Vec<String> {
     let (Ok(from), Ok(to)) = (from.canonicalize(), to.canonicalize()) else { return Vec::new() };

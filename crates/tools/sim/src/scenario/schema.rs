@@ -49,6 +49,11 @@ pub struct Story {
     /// What must come of it.
     #[serde(default, deserialize_with = "blank_is_default")]
     pub expect: Expect,
+    /// A formula in temporal logic that must hold too. The laboratory judges it.
+    pub spec: Option<String>,
+    /// The ranges in which `safety falsify` varies the numbers of these keys.
+    #[serde(default, deserialize_with = "blank_is_default")]
+    pub search: BTreeMap<String, [f64; 2]>,
 }
 
 /// The real base. A key that is left out takes the value of its namesake under `robot`.
