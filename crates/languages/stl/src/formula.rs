@@ -22,10 +22,11 @@ impl Formula {
         self.signals.iter().map(|(name, _)| name.as_str())
     }
 
-    /// Whether its outermost operator is `always` without an end.
-    pub fn is_invariant(&self) -> bool {
-        matches!(self.nodes.last(), Some(Node::Window { all: true, reach, .. })
-            if !reach.past && reach.to.is_infinite())
+    /// What must hold at every sample, if the outermost operator is `always` without bounds.
+    pub fn invariant(&self) -> Option<Self> {
+        let Node::Window { all: true, reach, of } = *self.nodes.last()? else { return None };
+        (!reach.past && reach.to.is_infinite())
+            .then(|| Self { nodes: self.nodes[..=of].to_vec(), ..self.clone() })
     }
 }
 

@@ -10,11 +10,21 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(test)]
+mod tests;
+
 mod formula;
 mod lexer;
+mod monitor;
 mod offline;
 mod parser;
+mod sampling;
 mod trace;
+mod watch;
 
 pub use formula::Formula;
+pub use monitor::Monitor;
+pub use safety_syntax::Report;
+pub use sampling::Undefined;
 pub use trace::{Trace, TraceError};
+pub use watch::Watch;
