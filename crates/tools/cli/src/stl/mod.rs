@@ -1,0 +1,110 @@
+//! `safety stl`.
+
+mod number;
+mod table;
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, anyhow, ensure};
+use safety_stl::{Formula, TraceError};
+use serde::{Serialize, Serializer};
+
+use self::number::Decimal;
+use self::table::Table;
+use crate::output;
+
+/// In bytes: some ten million rows.
+const LARGEST_FILE: u64 = 1 << 30;
+
+/// Judge a trace by a formula of signal temporal logic.
+///
+/// Bounds are seconds if the trace has a `time` column, and otherwise count rows.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Such as "always(speed > 1 implies eventually[0,2s](gap >= 3))"
+    #[arg(allow_hyphen_values = true)]
+    formula: String,
+    /// A CSV file with a column for each signal
+    trace: PathBuf,
+    /// The decimal sign, for a file whose numbers can be read either way
+    #[arg(long)]
+    decimal: Option<Decimal>,
+    /// Print the verdict and every row's robustness as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Verdict {
+    satisfied: bool,
+    #[serde(serialize_with = "with_infinities")]
+    robustness: Vec<f64>,
+    /// The first row at which what must always hold does not, counted from 0.
+    first_violation: Option<usize>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let formula = Formula::parse(&args.formula)?;
+    let names: Vec<_> = formula.signals().collect();
+    ensure!(!names.is_empty(), "the formula reads no signal");
+    let file = || args.trace.display().to_string();
+    let read = |text: String| table::read(&text, &names, args.decimal);
+    let table = text(&args.trace).and_then(read).with_context(file)?;
+    let at = |row: usize, why| anyhow!("{}: line {}: {why}", file(), table.lines[row]);
+    let verdict = judge(&formula, &table).map_err(|error| match error {
+        TraceError::Time(row) => at(row, "the time is not later than in the row above"),
+        TraceError::Undefined(row) => at(row, "a compared value is not a number, as 0/0 is not"),
+        TraceError::Formula(report) => report.into(),
+        error => anyhow!("{}: {error}", file()),
+    })?;
+    if args.json {
+        output::json(&verdict)?;
+    } else {
+        output::text(describe(&verdict, &table))?;
+    }
+    Ok(if verdict.satisfied { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn text(path: &Path) -> anyhow::Result<String> {
+    let mut bytes = Vec::new();
+    let size = std::fs::File::open(path)?.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
+    ensure!(size as u64 <= LARGEST_FILE, "it is larger than the limit of 1 GiB");
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    ensure!(!text.contains('\0'), "it is not text; save the sheet as CSV");
+    Ok(text.into())
+}
+
+fn judge(formula: &Formula, Table { trace, .. }: &Table) -> Result<Verdict, TraceError> {
+    let each = formula.invariant().map(|inner| inner.holds(trace)).transpose()?;
+    Ok(Verdict {
+        satisfied: formula.holds(trace)?[0],
+        robustness: formula.robustness(trace)?,
+        first_violation: each.and_then(|each| each.iter().position(|holds| !holds)),
+    })
+}
+
+fn describe(verdict: &Verdict, Table { trace, lines }: &Table) -> String {
+    let word = if verdict.satisfied { "satisfied" } else { "violated" };
+    // Rounding hides the last bits of a subtraction.
+    let margin: f64 = format!("{:.9e}", verdict.robustness[0]).parse().unwrap_or_default();
+    let mut text = format!("{word}, with robustness {margin}\n");
+    if let Some(row) = verdict.first_violation {
+        let time = trace.times().map_or(String::new(), |times| format!(", at {} s", times[row]));
+        text += &format!("it first fails on line {}{time}\n", lines[row]);
+    }
+    let bounds = match trace.times() {
+        Some(_) => "bounds are seconds",
+        None => "bounds count rows, since there is no `time` column",
+    };
+    format!("{text}{} rows; {bounds}", lines.len())
+}
+
+/// JSON has no infinite numbers.
+fn with_infinities<S: Serializer>(values: &[f64], to: S) -> Result<S::Ok, S::Error> {
+    to.collect_seq(values.iter().map(|&value| match value.is_finite() {
+        true => serde_json::Value::from(value),
+        false => value.to_string().into(),
+    }))
+}
