@@ -21,6 +21,8 @@
     <node pkg="safety" exec="lidar_monitor" output="screen" respawn="true" respawn_delay="1.0"/>
     <node pkg="safety" exec="odometry_monitor" output="screen" respawn="true" respawn_delay="1.0"/>
     <node pkg="safety" exec="camera_monitor" output="screen" respawn="true" respawn_delay="1.0"/>
+    <node pkg="safety" exec="spec_monitor" output="screen" respawn="true" respawn_delay="1.0"/>
+    <node pkg="safety" exec="stream_node" output="screen" respawn="true" respawn_delay="1.0"/>
     <node pkg="safety" exec="e2e_protect" output="screen" respawn="true" respawn_delay="1.0"/>
     <node pkg="safety" exec="e2e_checker" output="screen" respawn="true" respawn_delay="1.0"/>
     <node pkg="safety" exec="black_box" output="screen" respawn="true" respawn_delay="1.0"/>

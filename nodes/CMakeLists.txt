@@ -19,7 +19,7 @@ install(PROGRAMS "${CARGO_TARGET_DIR}/release/safety" DESTINATION bin)
 # One program serves as every node and tool: it goes by the name of the link that starts it.
 install(PROGRAMS "${CARGO_TARGET_DIR}/release/safety-nodes" DESTINATION libexec/safety)
 foreach(name camera_monitor lidar_monitor odometry_monitor envelope decision e2e_protect e2e_checker
-    black_box speed_limit sim doctor init)
+    spec_monitor stream_node black_box speed_limit sim doctor init)
   install(CODE "
     set(folder \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/lib/safety\")
     file(MAKE_DIRECTORY \"\${folder}\")

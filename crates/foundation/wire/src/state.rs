@@ -28,7 +28,8 @@ pub enum Mode {
 }
 
 impl Mode {
-    const ALL: [Self; 7] = [
+    /// Every mode.
+    pub const ALL: [Self; 7] = [
         Self::Starting,
         Self::Idle,
         Self::Run,

@@ -8,6 +8,7 @@ mod monitor;
 mod odometry;
 mod reporter;
 mod robot;
+pub mod specs;
 
 pub use crate::camera::{Camera, CameraSettings, holds_distances, read_picture};
 pub use crate::lidar::{LidarSettings, Lidars};

@@ -8,6 +8,7 @@ mod figures;
 mod ports;
 mod runner;
 mod settings;
+mod specs;
 mod timeline;
 mod wiring;
 

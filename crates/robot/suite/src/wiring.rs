@@ -13,12 +13,14 @@ use safety_wire::{
 use crate::{Config, e2e};
 
 /// The nodes' names.
-pub const NODES: [&str; 7] = [
+pub const NODES: [&str; 9] = [
     "camera_monitor",
     "lidar_monitor",
     "odometry_monitor",
     "envelope",
     "decision",
+    "spec_monitor",
+    "stream_node",
     "e2e_protect",
     "e2e_checker",
 ];
@@ -122,7 +124,7 @@ impl Output {
 /// The suite's nodes, in the order of `NODES`.
 pub fn wire(config: &Config, start: &Start) -> Vec<Node> {
     let [camera_node, lidar_node, odometry_node, envelope_node, decision_node, ..] = NODES;
-    let [.., protect_node, checker_node] = NODES;
+    let [.., spec_node, stream_node, protect_node, checker_node] = NODES;
     let now = start.now;
     let odometry = config.odometry_feed().map(|feed| {
         let output = &config.command.output;
@@ -138,10 +140,12 @@ pub fn wire(config: &Config, start: &Start) -> Vec<Node> {
     nodes.extend(
         config.envelope_settings().map(|settings| gate(config, envelope_node, settings, now)),
     );
+    let logic = crate::specs::nodes(config, [spec_node, stream_node], start);
     let checker = e2e::checker(config, checker_node, now);
     let reporting = [&checker].into_iter().filter(|node| !node.inputs.is_empty()).chain(&nodes);
-    let senders: Vec<_> = reporting.map(|node| node.name).collect();
+    let senders: Vec<_> = reporting.chain(&logic).map(|node| node.name).collect();
     nodes.push(decide(config, decision_node, &senders, start));
+    nodes.extend(logic);
     nodes.extend([e2e::protector(config, protect_node, now), checker]);
     nodes.into_iter().map(|node| e2e::protect(config, node, now)).collect()
 }

@@ -3,7 +3,7 @@
 
 use safety_bag::{Bag, Topic};
 use safety_base::{Rejected, Stamp, Twist};
-use safety_suite::{PROFILE_TOPIC, RESET_TOPIC, Runner, absolute};
+use safety_suite::{Input, PROFILE_TOPIC, RESET_TOPIC, Runner, absolute};
 use safety_wire::{Command, Header, Message, Odometry, Transforms};
 
 use crate::plan::Plan;
@@ -144,7 +144,29 @@ impl Routes {
             routes.obeyed =
                 found.map_err(|why| outcome.warnings.push(format!("{off}: {why}"))).ok();
         }
+        routes.join_signals(plan, &finder, runner, outcome);
         Ok(routes)
+    }
+
+    /// Adds the topics that only formulas and programs read.
+    fn join_signals(
+        &mut self,
+        plan: &Plan,
+        finder: &Finder,
+        runner: &Runner,
+        outcome: &mut Outcome,
+    ) {
+        for Input { topic, type_name, .. } in plan.config.signal_topics() {
+            let name = absolute(topic);
+            let is_sent = (name == self.input.0 && outcome.command.is_some())
+                || (name == self.output.0 && self.obeyed.is_some());
+            if !is_sent && runner.expects(&name).is_some() {
+                match finder.find(topic, type_name) {
+                    Ok(index) => self.direct[index] = Some(name),
+                    Err(why) => outcome.warnings.push(format!("{why}, so its signals are silent")),
+                }
+            }
+        }
     }
 
     pub fn uses(&self, topic: usize) -> bool {

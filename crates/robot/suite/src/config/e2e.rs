@@ -14,7 +14,7 @@ use super::schema::{Sections, blank_is_default, default_timeout};
 pub(super) const LAST_STANDARD_ID: u32 = 0x7FF;
 
 /// An alias, since serde would try to borrow a `&str` from the text.
-type TypeName = &'static str;
+pub(super) type TypeName = &'static str;
 
 /// Which topics are protected.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -93,7 +93,7 @@ pub(crate) struct End<'a> {
 }
 
 /// The wiring's type names live as long as the program, and a file is read once.
-fn type_name<'de, D: Deserializer<'de>>(value: D) -> Result<Option<TypeName>, D::Error> {
+pub(super) fn type_name<'de, D: Deserializer<'de>>(value: D) -> Result<Option<TypeName>, D::Error> {
     let Some(name) = Option::<String>::deserialize(value)? else { return Ok(None) };
     let is_word = |word: &str| super::is_topic_name(word);
     match name.split('/').collect::<Vec<_>>()[..] {

@@ -9,6 +9,7 @@ mod problems;
 mod reactions;
 mod schema;
 mod space;
+mod specs;
 mod validate;
 mod zones;
 
@@ -27,7 +28,10 @@ pub use self::machine::{BlackBox, Realtime, Record};
 pub use self::problems::{ConfigError, Problems, suggest};
 pub use self::schema::*;
 pub use self::space::*;
+pub use self::specs::{Signal, Specs, Stream, Target};
 pub use self::validate::{is_reserved, is_topic_name};
+pub(crate) use self::validate::{plain_name, source_name};
+use crate::specs::Logic;
 
 /// Configurations and rule files are a few kilobytes.
 const LARGEST_FILE: u64 = 1 << 20;
@@ -47,6 +51,7 @@ pub struct Config {
     /// Each camera's rules, in the cameras' order.
     pub(crate) programs: Vec<Rulebook>,
     pub(crate) wants_envelope: bool,
+    pub(crate) logic: Logic,
 }
 
 impl Config {
@@ -74,6 +79,11 @@ impl Config {
     /// The text that it was read from.
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// The sources and checks that can be named, such as `front` and `front.timeout`.
+    pub(crate) fn check_names(&self) -> Vec<String> {
+        reactions::known(&self.sections, &self.programs)
     }
 
     fn build(text: &str, path: &Path, whole: bool) -> Result<Self, ConfigError> {
@@ -116,6 +126,7 @@ impl Config {
             reactions,
             programs,
             wants_envelope: true,
+            logic: Logic::default(),
         };
         let horizon = config.envelope_settings().map_or(0.0, |settings| settings.horizon());
         if horizon > LONGEST_HORIZON {
@@ -125,7 +136,8 @@ impl Config {
             problems.add("robot.braking", cause);
             return Err(problems.into_error());
         }
-        Ok(config)
+        let logic = Logic::compile(&config, folder, &mut problems);
+        if problems.is_empty() { Ok(Self { logic, ..config }) } else { Err(problems.into_error()) }
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use safety_base::Watch;
 use safety_decision::{Combination, Policy, Reaction, Reactions, Selector};
 use safety_monitors::e2e::Inlet;
+use safety_monitors::specs::{Spec, Stream};
 use safety_monitors::{Camera, Lidars, Odometry};
 use safety_rules::Rulebook;
 
@@ -92,7 +93,7 @@ fn selector(name: &str) -> Selector {
 }
 
 /// The sensors and their checks. The suite's checks on itself take no other reaction.
-fn known(config: &Sections, programs: &[Rulebook]) -> Vec<String> {
+pub(super) fn known(config: &Sections, programs: &[Rulebook]) -> Vec<String> {
     let mut known = Vec::new();
     let mut add = |source: &str, checks: &mut dyn Iterator<Item = &str>| {
         known.push(source.to_string());
@@ -109,6 +110,13 @@ fn known(config: &Sections, programs: &[Rulebook]) -> Vec<String> {
     for name in config.e2e.check.keys() {
         known.push(name.clone());
         known.extend(Inlet::CHECKS.map(|check| format!("{name}.{check}")));
+    }
+    for name in config.streams.keys() {
+        known.push(name.clone());
+        known.extend(Stream::CHECKS.map(|check| format!("{name}.{check}")));
+    }
+    for name in config.specs.formulas.keys() {
+        known.extend([Spec::SOURCE.into(), format!("{}.{name}", Spec::SOURCE)]);
     }
     known
 }

@@ -11,6 +11,7 @@ use super::camera::Camera;
 use super::e2e::E2e;
 use super::machine::{BlackBox, Realtime};
 use super::space::{Envelope, Profile, Terrain, Zone};
+use super::specs::{Specs, Stream};
 
 /// The whole file.
 #[derive(Clone, Debug, Deserialize)]
@@ -58,6 +59,15 @@ pub struct Sections {
     /// Which topics are protected end to end.
     #[serde(default, deserialize_with = "blank_is_default")]
     pub e2e: E2e,
+    /// Formulas that must hold.
+    #[serde(default, deserialize_with = "blank_is_default")]
+    pub specs: Specs,
+    /// Programs that run on topics, by name.
+    #[serde(default, deserialize_with = "blank_is_default")]
+    pub streams: BTreeMap<String, Stream>,
+    /// The `.msg` text of the user's own types, by name.
+    #[serde(default, deserialize_with = "blank_is_default")]
+    pub messages: BTreeMap<String, String>,
 }
 
 impl Sections {

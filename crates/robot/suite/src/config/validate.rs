@@ -11,8 +11,8 @@ use super::schema::{Drive, Sections};
 use crate::{NODES, absolute};
 
 /// Sources that the suite itself reports under.
-const RESERVED: [&str; 7] =
-    ["clock", "command", "estop", "footprint", "odometry", "output", "profile"];
+const RESERVED: [&str; 8] =
+    ["clock", "command", "estop", "footprint", "odometry", "output", "profile", "specs"];
 /// The ranges are far wider than any field robot needs. They catch a wrong unit or sign, and bound
 /// the envelope's work.
 const SPEED: RangeInclusive<f64> = 0.0..=50.0;
@@ -219,10 +219,15 @@ pub(super) fn timing(section: &str, feed: &Feed, problems: &mut Problems) {
     problems.within(&format!("{section}.stamp_offset"), Some(feed.stamp_offset), -5e9..=5e9);
 }
 
-pub(super) fn source_name(section: &str, name: &str, problems: &mut Problems) {
+pub(crate) fn plain_name(section: &str, name: &str, problems: &mut Problems) {
     if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-')) {
         problems.add(section, "a name is made of letters, digits, `_` and `-`");
-    } else if is_reserved(name) {
+    }
+}
+
+pub(crate) fn source_name(section: &str, name: &str, problems: &mut Problems) {
+    plain_name(section, name, problems);
+    if is_reserved(name) {
         problems.add(section, "the suite uses this name itself; choose another");
     }
 }
