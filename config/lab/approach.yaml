@@ -1,8 +1,8 @@
 # The robot drives at a wall, and at some moment `decision` dies. The search picks the course, the
 # distance, the sensors' errors and that moment.
 config: robot.yaml
-duration: 10
-base: {braking: 1.0, speed_error: 0.02, actuation_delay: 0.2, command_timeout: 0.5}
+duration: 8
+base: {braking: 1.0, speed_error: 0.02, actuation_delay: 0.2, command_timeout: 1.0}
 sensors:
   front: {noise: 0, bias: 0, latency: 0.05}
   odometry: {noise: 0, bias: 0}
@@ -11,7 +11,7 @@ driver:
 world:
   - wall: {start: [&distance 4, -20], end: [*distance, 20]}
 faults:
-  - {source: decision, kind: dead, from: 7}
+  - {source: decision, kind: dead, from: 6}
 expect:
   path_gap: {min: 0.2}
   side_gap: {min: 0.05}
@@ -22,4 +22,4 @@ search:
   sensors.front.bias: [-0.03, 0.03]
   sensors.front.latency: [0, 0.1]
   sensors.odometry.bias: [-0.02, 0.02]
-  faults[0].from: [1, 7]
+  faults[0].from: [1.5, 6]

@@ -10,7 +10,7 @@ robot:
   holds_curvature: false
   speed_error: 0.02
   actuation_delay: 0.2
-  command_timeout: 0.5
+  command_timeout: 1.0
 command: {input: {topic: /cmd_vel_in}, output: {topic: /cmd_vel}}
 odometry: {topic: /odom, rate: 20, speed_error: 0.02}
 lidars:

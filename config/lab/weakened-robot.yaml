@@ -1,5 +1,5 @@
 # A weakened envelope, on purpose: robot.yaml, but told that the base stops 0.1 s after its last
-# command. It takes 0.5 s.
+# command. It takes 1 s.
 robot:
   drive: differential
   footprint: [[0.5, 0.35], [0.5, -0.35], [-0.5, -0.35], [-0.5, 0.35]]

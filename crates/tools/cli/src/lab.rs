@@ -22,7 +22,7 @@ pub struct Args {
     #[arg(value_name = "SYSTEM", value_parser = System::named)]
     systems: Vec<&'static System>,
     /// Runs for each controller: the nominal inputs, and then random ones
-    #[arg(long, value_name = "N", default_value_t = 20, value_parser = value_parser!(u32).range(1..=10_000))]
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = value_parser!(u32).range(1..=1000))]
     runs: u32,
     /// Decides the random inputs
     #[arg(long, value_name = "S", default_value_t = 0)]

@@ -9,14 +9,14 @@ use crate::system::Inputs;
 use crate::{Error, Metrics, Network, Signals, Source, System, Verdict, signals};
 
 /// The controllers that every system comes with.
-pub const CONTROLLERS: [&str; 2] = ["classical", "learned"];
+pub(crate) const CONTROLLERS: [&str; 2] = ["classical", "learned"];
 
 /// A system, a controller and inputs that have been checked.
 #[derive(Clone, Debug)]
 pub struct Experiment {
     /// The system.
     pub system: &'static System,
-    /// One of `CONTROLLERS`, or a network's file.
+    /// `classical`, `learned` or a network's file.
     pub controller: String,
     /// What must hold.
     pub spec: String,

@@ -17,10 +17,11 @@ mod train;
 use std::fmt::Display;
 
 pub use crate::benchmark::{Benchmark, Row};
-pub use crate::experiment::{CONTROLLERS, Experiment, Run};
+use crate::experiment::CONTROLLERS;
+pub use crate::experiment::{Experiment, Run};
 pub use crate::falsify::{Finding, Method, falsify};
 pub use crate::field::judge_field;
-pub use crate::metrics::Metrics;
+pub use crate::metrics::{Deviation, Metrics};
 pub use crate::network::Network;
 pub use crate::signals::{Signals, Verdict};
 pub use crate::source::Source;

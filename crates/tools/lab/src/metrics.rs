@@ -22,6 +22,7 @@ pub struct Metrics {
 /// How far a signal was from zero.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Deviation {
+    /// Its name.
     pub signal: &'static str,
     /// The mean absolute error.
     pub mae: f64,

@@ -66,7 +66,7 @@ impl Source {
 
     /// The same with a built-in controller, or with a network's file.
     pub fn with_controller(self, name: &str) -> Result<Self, Error> {
-        match CONTROLLERS.contains(&name) {
+        match is_built_in(name) {
             true => self.with("controller", name),
             false => self.with_file("controller", Path::new(name)),
         }
@@ -76,7 +76,7 @@ impl Source {
     pub(crate) fn movable(self) -> Result<Self, Error> {
         let key = if self.is_system() { "controller" } else { "config" };
         let word = self.value(key).and_then(|value| value.word.as_deref());
-        match word.filter(|word| !CONTROLLERS.contains(word)).map(|file| self.beside(file)) {
+        match word.filter(|word| !is_built_in(word)).map(|file| self.beside(file)) {
             Some(file) => self.with_file(key, &file),
             None => Ok(self),
         }
@@ -99,6 +99,10 @@ impl Source {
     fn value(&self, key: &str) -> Option<&Value> {
         self.values.iter().find(|value| value.key == key)
     }
+}
+
+fn is_built_in(controller: &str) -> bool {
+    CONTROLLERS.iter().any(|name| name.eq_ignore_ascii_case(controller))
 }
 
 enum Node {

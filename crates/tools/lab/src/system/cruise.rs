@@ -17,6 +17,7 @@ pub(super) static ACC: System = System {
         Input { name: "lead_acceleration", limits: -10.0..=10.0, varies: true },
     ],
     signals: &[
+        ("margin", "m"),
         ("d_rel", "m"),
         ("d_safe", "m"),
         ("v_ego", "m/s"),
@@ -150,7 +151,8 @@ impl Plant for Cruise {
     fn signals(&self, _: f64, action: Action) -> Vec<f64> {
         let Self { ego, lead, .. } = self;
         let (distance, over) = (lead.position - ego.position, (ego.speed - SET_SPEED).max(0.0));
-        vec![distance, ego.safe_distance(), ego.speed, lead.speed, over, acceleration(action[0])]
+        let (safe, command) = (ego.safe_distance(), acceleration(action[0]));
+        vec![distance - safe, distance, safe, ego.speed, lead.speed, over, command]
     }
 }
 
