@@ -21,7 +21,10 @@ mod lexer;
 mod machine;
 mod parser;
 mod program;
+pub mod prove;
 mod term;
+#[cfg(test)]
+mod tests;
 
 pub use code::World;
 pub use function::Function;

@@ -1,7 +1,7 @@
 //! Runs a node, step by step.
 
 use crate::code::{Code, Slot, World};
-use crate::program::{Program, Unfit};
+use crate::program::{Clause, Program, Unfit};
 use crate::term::{Id, Origin, Sort, Term, terms};
 
 /// A running node. A step allocates nothing, and its results stay readable until the next.
@@ -24,7 +24,7 @@ pub struct Machine {
 }
 
 impl Machine {
-    /// The node before step 0. It fails if a parameter has no value.
+    /// The node before step 0. It fails if a parameter has no value, or one outside its type.
     pub fn new(program: &Program, world: World) -> Result<Self, Unfit> {
         let mut system = program.system.clone();
         let mut given: Vec<Id> = system.unknowns.iter().map(|it| it.term).collect();
@@ -46,6 +46,17 @@ impl Machine {
         let mut slots = vec![[0.0; 2]; code.len()];
         for (term, value) in program.parameters()? {
             slots[code.slot(term)] = [value; 2];
+        }
+        code.run(&mut slots);
+        let varies =
+            given.iter().copied().filter(|&id| !system.is_parameter(id)).collect::<Vec<_>>();
+        for assumption in system.assumptions.iter().filter(|it| slots[code.slot(it.term)][0] == 0.0)
+        {
+            let cone = system.cone([assumption.term], |_, all| all);
+            if !varies.iter().any(|&id| cone[id]) {
+                let Clause { text, line, .. } = program.clause(assumption);
+                return Err(Unfit(format!("the parameters' values break line {line}, {text}")));
+            }
         }
         let slot = |id| code.slot(id);
         let [outputs, stores, assumptions, claims, _] =

@@ -1,10 +1,13 @@
 //! A checked file, and one node of it.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use safety_syntax::{Diagnostic, Report, Span};
 
 use crate::ast::{Item, Role};
 use crate::code::{Code, World};
-use crate::term::{Id, Named, Op, Origin, Sort, System, Term};
+use crate::term::{Id, Named, Op, Origin, Sort, System, Term, terms};
 use crate::{check, parser};
 
 /// A file whose constants, nodes, lemmas and contracts have been checked.
@@ -22,7 +25,7 @@ pub struct Program {
     pub(crate) is_called: bool,
     pub(crate) system: System,
     /// Where each line of the file starts.
-    lines: Vec<usize>,
+    lines: Arc<[usize]>,
 }
 
 /// A named scalar that goes into a program or comes out of it.
@@ -56,37 +59,40 @@ impl Module {
         let report = |mistakes| Report::new(file_name, text, mistakes);
         let items = parser::parse(text).map_err(|mistake| report(vec![mistake]))?;
         let (mut programs, mut mistakes) = (Vec::<Program>::new(), Vec::new());
-        for end in 1..=items.len() {
+        let starts = text.match_indices('\n').map(|(at, _)| at + 1);
+        let lines: Arc<[usize]> = [0].into_iter().chain(starts).collect();
+        // From the end, so that each definition's callers are known.
+        let (mut called, mut called_by_nodes) = (BTreeSet::new(), BTreeSet::new());
+        for end in (1..=items.len()).rev() {
             let (name, role) = match &items[end - 1] {
-                Item::Definition(it) if it.role != Role::Function => (it.name, it.role),
-                // What follows the last node still has refinements to prove.
-                Item::Constant(_) if end == items.len() => ("constants", Role::Lemma),
+                Item::Definition(it) if it.role == Role::Function && called.remove(it.name) => {
+                    continue;
+                }
+                Item::Definition(it) => (it.name, it.role),
+                // What follows the last definition still has refinements to prove.
+                _ if end == items.len() => ("constants", Role::Function),
                 _ => continue,
             };
-            match check::expand(text, &items[..end]) {
-                Ok((system, called)) => {
-                    for earlier in programs.iter_mut().filter(|_| role == Role::Node) {
-                        earlier.is_called |= called.contains(&earlier.name.as_str());
-                    }
-                    let starts = text.match_indices('\n').map(|(at, _)| at + 1);
-                    let lines = [0].into_iter().chain(starts).collect();
-                    programs.push(Program {
-                        name: name.into(),
-                        role,
-                        is_called: false,
-                        system,
-                        lines,
-                    });
-                }
-                Err(found) => {
-                    for mistake in found {
-                        if !mistakes.contains(&mistake) {
-                            mistakes.push(mistake);
-                        }
-                    }
+            let is_called = called_by_nodes.remove(name);
+            let (system, calls, found) = check::expand(text, &items[..end]);
+            called_by_nodes.extend(calls.iter().copied().filter(|_| role == Role::Node));
+            called.extend(calls);
+            for mistake in found {
+                if !mistakes.contains(&mistake) {
+                    mistakes.push(mistake);
                 }
             }
+            if role != Role::Function || !system.claims.is_empty() {
+                programs.push(Program {
+                    name: name.into(),
+                    role,
+                    is_called,
+                    system,
+                    lines: lines.clone(),
+                });
+            }
         }
+        programs.reverse();
         if programs.is_empty() && mistakes.is_empty() {
             mistakes.push(Diagnostic::new(Span::default(), "the file has no `let node`"));
         }
@@ -142,6 +148,16 @@ impl Program {
     /// The names of its `robot_get`s, each once, in the order in which a step takes them.
     pub fn sensors(&self) -> Vec<Port<'_>> {
         self.unknowns(Origin::Sensor).map(|(name, term)| self.port(name, term)).collect()
+    }
+
+    /// The inputs and `robot_get`s that a run on the models cannot do without.
+    pub fn unmodelled(&self) -> Vec<Port<'_>> {
+        let System { outputs, stores, assumptions, claims, .. } = &self.system;
+        let roots = [outputs, stores, assumptions, claims].into_iter().flat_map(|list| terms(list));
+        let cone =
+            self.system.cone(roots, |op, all| if op == Op::Models { &all[..1] } else { all });
+        let given = self.unknowns(Origin::Input).chain(self.unknowns(Origin::Sensor));
+        given.filter(|&(_, term)| cone[term]).map(|(name, term)| self.port(name, term)).collect()
     }
 
     /// The node's results.

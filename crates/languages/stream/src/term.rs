@@ -187,6 +187,10 @@ impl System {
         self.registers[register]
     }
 
+    pub fn is_parameter(&self, id: Id) -> bool {
+        self.unknowns.iter().any(|it| it.term == id && matches!(it.origin, Origin::Parameter(_)))
+    }
+
     pub fn sort(&self, id: Id) -> Sort {
         self.terms[id].1
     }

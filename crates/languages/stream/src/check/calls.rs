@@ -184,8 +184,15 @@ impl<'a> Checker<'a> {
             None => return self.unknown(name, call.span, scope),
         };
         if role == Role::Lemma {
-            let value =
-                self.enter(definition, Scope { in_lemma: true, ..home }, argument, scope)?;
+            // It was proved for these types, and `/` means something else for others.
+            let like =
+                self.inputs(&definition.input, &[], |system, _, sort| system.literal(sort, 0.0));
+            let given = self.value(argument, scope)?;
+            let given = self.fit_like(&given, &like, argument.span)?;
+            let (place, mut inner) =
+                (self.hold(given), Scope { in_lemma: true, guard: scope.guard, ..home });
+            self.bind(&definition.input, place, Duty::Prove, &mut inner);
+            let value = self.value(&definition.body, inner)?;
             let fact = self.fit(&value, Sort::Bool, call.span)?;
             let fact = self.system.implies(scope.guard, fact);
             self.system.facts.push(fact);

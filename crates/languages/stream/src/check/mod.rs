@@ -71,11 +71,12 @@ struct Checker<'a> {
     work: usize,
 }
 
-/// Expands the definition that is the last of `items`. Also returns the names that it calls.
+/// Expands the definition that is the last of `items`. Also returns the names that it calls, and
+/// the mistakes, with any of which the system is not whole.
 pub(crate) fn expand<'a>(
     text: &'a str,
     items: &'a [Item<'a>],
-) -> Result<(System, Vec<&'a str>), Vec<Diagnostic>> {
+) -> (System, Vec<&'a str>, Vec<Diagnostic>) {
     let mut checker = Checker {
         text,
         system: System::default(),
@@ -96,7 +97,7 @@ pub(crate) fn expand<'a>(
     results.push(checker.keep_ghosts_out());
     let mut mistakes: Vec<_> = results.into_iter().filter_map(|result| result.err()?).collect();
     mistakes.dedup();
-    if mistakes.is_empty() { Ok((checker.system, checker.called)) } else { Err(mistakes) }
+    (checker.system, checker.called, mistakes)
 }
 
 impl<'a> Checker<'a> {
@@ -136,7 +137,9 @@ impl<'a> Checker<'a> {
     fn root(&mut self, definition: &'a Definition<'a>, scope: Scope) -> Checked<()> {
         let has_memory = matches!(definition.role, Role::Node | Role::Contract);
         let mut scope = Scope { has_memory, is_root: true, ..scope };
-        let inputs = self.inputs(&definition.input, &[]);
+        let inputs = self.inputs(&definition.input, &[], |system, name, sort| {
+            system.unknown(name, sort, Origin::Input)
+        });
         let place = self.hold(inputs);
         self.bind(&definition.input, place, Duty::Assume, &mut scope);
         let (value, result) = (self.body(definition, scope)?, definition.body.result());
@@ -153,22 +156,28 @@ impl<'a> Checker<'a> {
     }
 
     /// One input for each name. It is a float unless an annotation says otherwise.
-    fn inputs(&mut self, pattern: &Pattern<'a>, outer: &[(&str, Sort)]) -> Value {
+    fn inputs(
+        &mut self,
+        pattern: &Pattern<'a>,
+        outer: &[(&str, Sort)],
+        make: fn(&mut System, &str, Sort) -> Id,
+    ) -> Value {
         let sorts = pattern.annotation.as_ref().map_or(outer, |annotation| &annotation.parts);
         match &pattern.shape {
             Shape::Name(name) if sorts.len() > 1 => {
                 let part = |(index, &(_, sort)): (usize, &(&str, Sort))| {
                     let name = format!("{name}.{index}");
-                    Value::Scalar(self.system.unknown(&name, sort, Origin::Input))
+                    Value::Scalar(make(&mut self.system, &name, sort))
                 };
                 Value::Tuple(sorts.iter().enumerate().map(part).collect())
             }
             Shape::Name(name) => {
                 let sort = sorts.first().map_or(Sort::Float, |part| part.1);
-                Value::Scalar(self.system.unknown(name, sort, Origin::Input))
+                Value::Scalar(make(&mut self.system, name, sort))
             }
             Shape::Tuple(parts) => {
-                let part = |(i, part)| self.inputs(part, sorts.get(i..=i).unwrap_or_default());
+                let part =
+                    |(i, part)| self.inputs(part, sorts.get(i..=i).unwrap_or_default(), make);
                 Value::Tuple(parts.iter().enumerate().map(part).collect())
             }
         }
