@@ -17,6 +17,8 @@ const LEAST_LOOK_AHEAD: f64 = 0.6;
 pub(crate) struct Driver {
     /// What it last asked for.
     pub asked: Twist,
+    /// A command from outside, which takes the place of the story's orders.
+    pub steered: Option<Twist>,
     /// The round and the order that it is carrying out, and the leg of that order's route.
     order: (u64, usize),
     leg: usize,
@@ -24,8 +26,10 @@ pub(crate) struct Driver {
 
 impl Driver {
     pub fn command(&mut self, story: &Story, at: Moment, place: Place, rng: &mut Rng) -> Twist {
-        self.asked = Twist::ZERO;
-        let Some((index, order)) = story.order(at) else { return self.asked };
+        self.asked = self.steered.unwrap_or(Twist::ZERO);
+        let (None, Some((index, order))) = (self.steered, story.order(at)) else {
+            return self.asked;
+        };
         if self.order != (at.round, index) {
             (self.order, self.leg) = ((at.round, index), 0);
         }

@@ -24,5 +24,5 @@ mod world;
 
 pub use crate::oracle::Truth;
 pub use crate::record::Recorder;
-pub use crate::run::{Outcome, START, Sample, Traffic, run};
+pub use crate::run::{Outcome, START, Sample, Steering, Traffic, run, run_steered};
 pub use crate::scenario::Scenario;

@@ -9,6 +9,7 @@ mod draft;
 mod nav2;
 mod robot;
 mod sensors;
+mod slip;
 mod survey;
 mod timing;
 
@@ -18,6 +19,7 @@ pub use self::braking::{Braking, BrakingTopics};
 use self::cast::Cast;
 pub use self::draft::Draft;
 pub use self::nav2::from_nav2;
+pub use self::slip::Slip;
 use self::survey::Survey;
 use crate::TopicCount;
 
