@@ -1,0 +1,172 @@
+//! What is found out about a mission, and the words for it.
+
+use std::fmt::{self, Display, Formatter};
+
+use safety_syntax::{Diagnostic, Report};
+use serde::Serialize;
+
+use crate::filter::{Filter, Moment};
+use crate::mission::Mission;
+use crate::monte_carlo::MonteCarlo;
+use crate::search::{Extreme, Wanted, search};
+
+/// Whether the guarantee holds, from the start and from all of the region.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// It does.
+    Holds,
+    /// From some start the prediction stays below the required probability.
+    Refuted,
+    /// The search ran out, or a Monte Carlo run did worse than predicted.
+    Undecided,
+}
+
+/// These fields are the JSON document of `safety mission`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Answer {
+    /// What it all comes to.
+    pub verdict: Verdict,
+    /// The first step at which the guarantee is met from the fixed start.
+    pub first_step: Option<usize>,
+    /// The first at which some start in the region meets it, if that is decided.
+    pub some_start: Option<usize>,
+    /// The first by which all have, if that is decided.
+    pub all_starts: Option<usize>,
+    /// The probability that the guarantee requires.
+    pub required: f64,
+    /// The search for `some_start`, if there is a region.
+    pub earliest: Option<Extreme>,
+    /// And for `all_starts`.
+    pub latest: Option<Extreme>,
+    /// The prediction from the fixed start, for each step until the deadline.
+    pub steps: Vec<Moment>,
+    /// The check, if one was asked for.
+    pub monte_carlo: Option<MonteCarlo>,
+}
+
+impl Mission {
+    /// The prediction from the fixed start, for each step until the deadline.
+    pub fn predict(&self) -> Result<Vec<Moment>, Report> {
+        let mut filter = Filter::new(self, self.start, Vec::new());
+        let moments = (0..=self.steps).map(|step| filter.advance().map(|()| filter.moment(step)));
+        moments.collect::<Result<_, _>>().map_err(|mistake| self.report(mistake))
+    }
+
+    /// The start in its region that meets the guarantee first.
+    pub fn earliest(&self) -> Result<Option<Extreme>, Report> {
+        self.located(self.region.map(|region| search(self, region, Wanted::Earliest)))
+    }
+
+    /// The one that meets it last.
+    pub fn latest(&self) -> Result<Option<Extreme>, Report> {
+        self.located(self.region.map(|region| search(self, region, Wanted::Latest)))
+    }
+
+    /// All of those, checked by so many Monte Carlo runs.
+    pub fn answer(&self, runs: usize, seed: u64) -> Result<Answer, Report> {
+        let (steps, earliest, latest) = (self.predict()?, self.earliest()?, self.latest()?);
+        let first_step = steps.iter().position(|moment| moment.probability >= self.probability);
+        let decided = |extreme: Option<Extreme>| {
+            extreme.map_or(first_step, |it| it.step.filter(|_| it.is_decided()))
+        };
+        let mut answer = Answer {
+            verdict: Verdict::Holds,
+            first_step,
+            some_start: decided(earliest),
+            all_starts: decided(latest),
+            required: self.probability,
+            earliest,
+            latest,
+            steps,
+            monte_carlo: self.located((runs > 0).then(|| MonteCarlo::run(self, runs, seed)))?,
+        };
+        if first_step.is_none() || latest.is_some_and(|latest| latest.step.is_none()) {
+            answer.verdict = Verdict::Refuted;
+        } else if latest.is_some_and(|latest| latest.bound.is_none()) || answer.is_too_hopeful() {
+            answer.verdict = Verdict::Undecided;
+        }
+        Ok(answer)
+    }
+
+    fn located<T>(&self, result: Option<Result<T, Diagnostic>>) -> Result<Option<T>, Report> {
+        result.transpose().map_err(|mistake| self.report(mistake))
+    }
+}
+
+impl Answer {
+    /// The step that the verdict rests on: the first that meets the guarantee, or else the first
+    /// that comes within a rounding of the best.
+    pub fn deciding_step(&self) -> usize {
+        let best = self.steps.iter().map(|moment| moment.probability).fold(0.0, f64::max);
+        let nearly = self.steps.iter().position(|moment| moment.probability > best - 5e-4);
+        let otherwise = if best < 5e-4 { self.steps.len() - 1 } else { nearly.unwrap_or(0) };
+        self.first_step.unwrap_or(otherwise)
+    }
+
+    fn is_too_hopeful(&self) -> bool {
+        let step = self.deciding_step();
+        self.monte_carlo
+            .as_ref()
+            .is_some_and(|it| self.steps[step].probability > it.interval(step)[1])
+    }
+
+    fn when(&self, step: usize) -> String {
+        format!("step {step} ({} s)", self.steps[step].time_s)
+    }
+
+    fn extreme(&self, extreme: &Extreme, word: &str) -> String {
+        let [x, y] = extreme.witness.map(safety_suite::round);
+        let when = |step: Option<usize>| step.map_or("never".into(), |step| self.when(step));
+        let found = format!("{}, as from ({x}, {y})", when(extreme.step));
+        match extreme.bound {
+            _ if extreme.is_decided() => found,
+            None => format!("undecided: the {word} found is {found}"),
+            bound => format!("undecided between {} and {found}", when(bound)),
+        }
+    }
+}
+
+impl Display for Answer {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let (step, deadline) = (self.deciding_step(), self.steps.len() - 1);
+        let Moment { probability, risk, .. } = self.steps[step];
+        let verdict = match self.verdict {
+            Verdict::Holds => "The guarantee holds",
+            Verdict::Refuted => "The guarantee does not hold",
+            Verdict::Undecided => "The guarantee is undecided",
+        };
+        writeln!(out, "{verdict}: probability {} by {}.\n", self.required, self.when(deadline))?;
+        let met = if self.first_step.is_some() { "" } else { "never; at best at " };
+        write!(
+            out,
+            "  from the start   {met}{}, with probability {probability:.3}",
+            self.when(step)
+        )?;
+        if risk >= 5e-4 {
+            write!(
+                out,
+                "\n  risk             at most {risk:.3} of leaving the corridor or meeting an obstacle"
+            )?;
+        }
+        if let (Some(earliest), Some(latest)) = (&self.earliest, &self.latest) {
+            write!(out, "\n  from some start  {}", self.extreme(earliest, "earliest"))?;
+            write!(out, "\n  from all starts  {}", self.extreme(latest, "latest"))?;
+        }
+        let Some(check) = &self.monte_carlo else { return Ok(()) };
+        let [low, high] = check.interval(step);
+        let how =
+            if check.simulated { "in the simulator, with the suite" } else { "of the processes" };
+        let finding = match () {
+            () if self.is_too_hopeful() => "TOO HIGH",
+            () if probability < low => "on the safe side",
+            () => "within that",
+        };
+        write!(
+            out,
+            "\n\nOf {} runs {how}, {} had succeeded at step {step}.\n\
+            That is {low:.3} to {high:.3} at 99% confidence, and the prediction is {finding}.",
+            check.runs, check.successes[step],
+        )
+    }
+}
