@@ -5,8 +5,10 @@ mod calibrate;
 mod check;
 mod demo;
 mod e2e;
+mod falsify;
 mod images;
 mod init;
+mod lab;
 mod merge;
 mod output;
 mod progress;
@@ -38,6 +40,8 @@ enum Command {
     Replay(replay::Args),
     Merge(merge::Args),
     Sim(sim::Args),
+    Falsify(falsify::Args),
+    Lab(lab::Args),
     Images(images::Args),
     Calibrate(calibrate::Args),
     E2e(e2e::Args),
@@ -51,6 +55,8 @@ fn main() -> ExitCode {
         Command::Replay(args) => replay::run(args),
         Command::Merge(args) => merge::run(args),
         Command::Sim(args) => sim::run(args),
+        Command::Falsify(args) => falsify::run(args),
+        Command::Lab(args) => lab::run(args),
         Command::Images(args) => images::run(args),
         Command::Calibrate(args) => calibrate::run(args),
         Command::E2e(args) => e2e::run(args),

@@ -5,13 +5,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Error};
+use anyhow::{Context, Error, ensure};
 use safety_evaluate::{BagOutcome, Origin, Report, TopicCount};
+use safety_lab::{Source, judge_field};
 use safety_sim::{Outcome, Recorder, START, Scenario, Traffic, Truth, report};
 use safety_suite::{Config, Timeline, round};
 use serde::Serialize;
 
-use crate::output;
+use crate::{lab, output};
 
 mod campaign;
 
@@ -21,13 +22,16 @@ mod campaign;
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("what").required(true).args(["scenario", "campaign", "field"]))]
 pub struct Args {
-    /// A YAML file: world, driver, faults and expectations
+    /// A YAML file: world, driver, faults and expectations; or a benchmark system and its inputs
     scenario: Option<PathBuf>,
     #[command(flatten)]
     many: campaign::Args,
     /// The configuration [default: the one that the scenario names]
     #[arg(short, long, value_name = "FILE", conflicts_with_all = ["campaign", "field"])]
     config: Option<PathBuf>,
+    /// A benchmark system's controller: classical, learned or a network's file
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["campaign", "field", "config"])]
+    controller: Option<String>,
     /// Write the run's bag and report here, or the scenarios of a campaign that fail
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -40,9 +44,18 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let Some(path) = &args.scenario else {
         return campaign::run(&args.many, args.out.as_deref(), args.json);
     };
-    let config = args.config.as_deref().map(Config::load).transpose()?;
-    let scenario = Scenario::load(path, config)?;
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    let mut source = Source::load(path)?;
+    if source.is_system() {
+        ensure!(args.config.is_none(), "-c is for the field robot's scenarios");
+        if let Some(controller) = &args.controller {
+            source = source.with_controller(controller)?;
+        }
+        return lab::simulate(&source, &name, args.out.as_deref(), args.json);
+    }
+    ensure!(args.controller.is_none(), "--controller is for a benchmark system's scenarios");
+    let config = args.config.as_deref().map(Config::load).transpose()?;
+    let scenario = Scenario::parse(source.text(), path, config)?;
     let run = Run::new(&scenario, &name, args.out.as_deref(), &[])?;
     if !args.json {
         let chart = report::chart(&run.outcome);
@@ -81,7 +94,7 @@ impl Run {
         let mut report = report.transpose().map_err(Error::msg)?;
         report.iter_mut().for_each(|report| report.configure(&scenario.config));
         let (mut topics, mut timeline) = (Vec::new(), Timeline::new(START));
-        let outcome = safety_sim::run(scenario, |traffic| {
+        let mut outcome = safety_sim::run(scenario, |traffic| {
             if let Some(report) = &mut report {
                 timeline.observe(traffic.message);
                 report.observe(traffic.message, &timeline);
@@ -92,6 +105,10 @@ impl Run {
             }
         });
         recorder.map(Recorder::finish).transpose()?;
+        if let Some(spec) = &scenario.story.spec {
+            let verdict = judge_field(spec, &outcome).context("spec")?;
+            outcome.failures.extend((!verdict.satisfied).then(|| format!("spec {verdict}")));
+        }
         topics.sort_by(|a, b| a.name.cmp(&b.name));
 
         let suite = safety_evaluate::Outcome {
@@ -167,7 +184,11 @@ impl Run {
     }
 }
 
-fn write(path: &Path, text: &str) -> anyhow::Result<()> {
+pub fn create_folder(path: &Path) -> anyhow::Result<()> {
+    fs::create_dir_all(path).with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn write(path: &Path, text: &str) -> anyhow::Result<()> {
     fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
 }
 

@@ -1,5 +1,7 @@
 //! `safety demo` and `safety sim`, as a user runs them.
 
+mod laboratory;
+
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Output};

@@ -5,7 +5,10 @@ const TONES = { nominal: "measured", worst: "obstacle" };
 
 function signal({ name, runs, spans, levels }, [title, unit], index) {
   const lines = runs.map((it) => ({ name: many ? it.name : title, tone: TONES[it.name], series: it.signals[index] }));
-  if (many) lines.unshift({ name: "all runs", tone: "idle", series: spans[index], width: 2 });
+  // A band that is far taller than the lines, as when a lead car drives off, would flatten them.
+  const reach = (series) => Math.max(...extremes(series, ...whole).map(Math.abs));
+  const banded = many && reach(spans[index]) <= 5 * Math.max(...lines.map((it) => reach(it.series)));
+  if (banded) lines.unshift({ name: "all runs", tone: "idle", series: spans[index], width: 2 });
   const drawn = chart(130, lines, "", levels, [false, "slow", "stop"], ["steady", "not steady", "unsafe"]);
   return make("figure", make("figcaption", `${name}: ${title}${unit && ` (${unit})`}`), drawn);
 }
@@ -24,7 +27,7 @@ main.append(
   ),
   section(
     "signals", "Signals",
-    make("p.hint", many && [key("measured", "nominal inputs"), key("obstacle", "least S1 of the drawn inputs"), key("idle", "all runs")],
+    make("p.hint", many && [key("measured", "nominal inputs"), key("obstacle", "least S1 of the drawn inputs"), key("idle", "all runs, where they fit")],
       key("slow", "not steady"), key("stop", "unsafe"), "Drag to zoom, double-click to see all."),
     data.signals.map(row),
   ),

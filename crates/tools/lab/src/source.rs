@@ -42,6 +42,11 @@ impl Source {
         Ok(Self { text, path: path.into(), values })
     }
 
+    /// Its text.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     /// Whether it is for a benchmark system, and not for the field robot.
     pub fn is_system(&self) -> bool {
         self.values.iter().any(|value| value.key == "system" || value.key.starts_with("inputs."))

@@ -1,10 +1,8 @@
 //! `safety sim --campaign` and `safety sim --field`.
 
-use std::fs;
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use safety_sim::campaign::{Campaign, Failed, Files, LEG, Tally, Term};
 
@@ -42,9 +40,7 @@ pub fn run(args: &Args, folder: Option<&Path>, json: bool) -> anyhow::Result<Exi
         Some(legs) => (Campaign::Field(LEG), legs),
         None => (Campaign::Margin(args.without), args.campaign.unwrap_or(0)),
     };
-    if let Some(folder) = folder {
-        fs::create_dir_all(folder).with_context(|| format!("cannot write {}", folder.display()))?;
-    }
+    folder.map(super::create_folder).transpose()?;
     let tally = campaign.run(args.seed, count)?;
     let mut lines = vec![describe(campaign, &tally)];
     for Failed { seed, failures } in tally.failed.iter().take(MOST_SHOWN) {
