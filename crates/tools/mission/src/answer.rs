@@ -18,7 +18,7 @@ pub enum Verdict {
     Holds,
     /// From some start the prediction stays below the required probability.
     Refuted,
-    /// The search ran out, or a Monte Carlo run did worse than predicted.
+    /// The search ran out, or the Monte Carlo runs contradict the guarantee.
     Undecided,
 }
 
@@ -83,7 +83,9 @@ impl Mission {
         };
         if first_step.is_none() || latest.is_some_and(|latest| latest.step.is_none()) {
             answer.verdict = Verdict::Refuted;
-        } else if latest.is_some_and(|latest| latest.bound.is_none()) || answer.is_too_hopeful() {
+        } else if latest.is_some_and(|latest| latest.bound.is_none())
+            || answer.runs_are_below(self.probability)
+        {
             answer.verdict = Verdict::Undecided;
         }
         Ok(answer)
@@ -104,11 +106,8 @@ impl Answer {
         self.first_step.unwrap_or(otherwise)
     }
 
-    fn is_too_hopeful(&self) -> bool {
-        let step = self.deciding_step();
-        self.monte_carlo
-            .as_ref()
-            .is_some_and(|it| self.steps[step].probability > it.interval(step)[1])
+    fn runs_are_below(&self, required: f64) -> bool {
+        self.monte_carlo.as_ref().is_some_and(|it| it.interval(self.deciding_step())[1] < required)
     }
 
     fn when(&self, step: usize) -> String {
@@ -158,7 +157,7 @@ impl Display for Answer {
         let how =
             if check.simulated { "in the simulator, with the suite" } else { "of the processes" };
         let finding = match () {
-            () if self.is_too_hopeful() => "TOO HIGH",
+            () if probability > high => "too high",
             () if probability < low => "on the safe side",
             () => "within that",
         };

@@ -76,8 +76,8 @@ fn a_mistake_or_a_mission_without_end_gets_its_place() {
 #[test]
 fn a_route_reads_the_same_however_it_is_typed() {
     let clean = "waypoints (0, 0), (3, 0.5)\nspeed 1\nslip (0.1, 0.1)\nwithin 1\ndeadline 9\nprobability 0.5";
-    let typed = "// Row 1\r\nWaypoints:\r\n\t(0,0)\r\n\t(3, .5)\r\n\r\nSPEED = 1.0\r\nSlip (1e-1, 0.1)\r\n\
-        within 1 deadline 9 probability 0.5 // the end";
+    let typed = "// Row 1\r\nWaypoints:\r\n\t(0,0)\r\n\t(3, .5)\r\n\r\nSPEED 1.0\r\nSlip (1e-1, 0.1)\r\n\
+        within = 1 deadline 9 probability 0.5 // the end";
     assert_eq!(answer(typed, 0), answer(clean, 0));
 }
 
