@@ -142,8 +142,8 @@ pub fn wire(config: &Config, start: &Start) -> Vec<Node> {
     );
     let logic = crate::specs::nodes(config, [spec_node, stream_node], start);
     let checker = e2e::checker(config, checker_node, now);
-    let reporting = [&checker].into_iter().filter(|node| !node.inputs.is_empty()).chain(&nodes);
-    let senders: Vec<_> = reporting.chain(&logic).map(|node| node.name).collect();
+    let reporting = [&checker].into_iter().filter(|node| !node.inputs.is_empty());
+    let senders: Vec<_> = reporting.chain(&logic).chain(&nodes).map(|node| node.name).collect();
     nodes.push(decide(config, decision_node, &senders, start));
     nodes.extend(logic);
     nodes.extend([e2e::protector(config, protect_node, now), checker]);
