@@ -57,20 +57,19 @@ impl BagWriter {
         Ok(Self { path, file, topics: BTreeMap::new(), span: None })
     }
 
-    /// Declares a topic of a type that the suite reads or writes; declaring it again gives the same
-    /// id. `ros2 bag play` keeps a `latched` topic's messages for late subscribers.
+    /// Declares a topic; declaring it again gives the same id. A user's own type is recorded by its
+    /// name alone. `ros2 bag play` keeps a `latched` topic's messages for late subscribers.
     pub fn add_topic(
         &mut self,
         name: &str,
         type_name: &str,
         latched: bool,
     ) -> Result<TopicId, WriteError> {
-        let schema = safety_wire::schema(type_name).ok_or_else(|| {
-            WriteError::new(&self.path, format_args!("the fields of {type_name} are not known"))
-        })?;
+        let known = safety_wire::schema(type_name).map(|schema| ("ros2msg", schema));
+        let (encoding, schema) = known.unwrap_or_default();
         let qos = qos(latched);
         let channel_metadata = [("offered_qos_profiles".into(), qos.clone())].into();
-        let id = (self.file.add_schema(type_name, "ros2msg", schema.as_bytes()))
+        let id = (self.file.add_schema(type_name, encoding, schema.as_bytes()))
             .and_then(|schema| self.file.add_channel(schema, name, "cdr", &channel_metadata))
             .map_err(|cause| WriteError::of_mcap(&self.path, cause))?;
         let metadata = json!({

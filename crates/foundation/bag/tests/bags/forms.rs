@@ -62,7 +62,6 @@ fn our_own_bags_read_back_and_are_the_same_every_time() {
         let mut writer = BagWriter::create(&folder).unwrap();
         let ids = TOPICS.map(|name| writer.add_topic(name, TYPE, false).unwrap());
         writer.add_topic("/state", "safety_msgs/msg/SuiteState", true).unwrap();
-        assert!(writer.add_topic("/x", "other/msg/Type", false).is_err());
         assert!(writer.write(ids[0], Stamp(-1), &[]).is_err());
         for (topic, time, bytes) in &rows {
             writer.write(ids[*topic], Stamp(*time), bytes).unwrap();
