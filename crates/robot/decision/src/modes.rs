@@ -1,6 +1,16 @@
-//! The mode logic, as one pure step over scalars.
+//! The mode logic, as one pure step over scalars. The logic is the proved program `modes.zls`, and
+//! this file only passes values to it.
 
+use std::sync::LazyLock;
+
+use safety_stream::Function;
 use safety_wire::Mode;
+
+/// The program and its proof.
+pub const PROGRAM: &str = include_str!("modes.zls");
+/// The program's names for the limits.
+pub const PARAMETERS: [&str; 7] =
+    ["resume_after", "latch_after", "settle", "ramp", "slow_speed", "override_speed", "auto_reset"];
 
 /// The constants of the mode logic, in seconds and m/s.
 #[derive(Clone, Copy, Debug)]
@@ -91,74 +101,96 @@ pub struct Outputs {
     pub obstacle: bool,
 }
 
+impl Limits {
+    /// The values of [`PARAMETERS`].
+    pub fn values(&self) -> [f64; 7] {
+        let Self { resume_after, latch_after, settle, ramp, slow_speed, override_speed, .. } =
+            *self;
+        [
+            resume_after,
+            latch_after,
+            settle,
+            ramp,
+            slow_speed,
+            override_speed,
+            self.auto_reset.into(),
+        ]
+    }
+}
+
 impl State {
     /// The state at start, with the latches that were stored.
     pub fn start(limits: &Limits, emergency_latch: bool, fault_latch: bool) -> Self {
-        let fault_wait = limits.resume_after.max(limits.settle);
+        let [fault_wait] = MODES.first_wait.call(&limits.values(), &[]);
         Self { emergency_latch, fault_latch, fault_wait, ..Self::default() }
     }
 }
 
 /// Advances the modes by one step.
 pub fn step(limits: &Limits, before: State, now: &Inputs) -> (State, Outputs) {
-    let fault = now.halt || now.latch || now.estop_silent;
-    let reset = now.reset || limits.auto_reset;
-    let bad_for = if now.lasting && before.started { before.bad_for + now.elapsed } else { 0.0 };
-    let overdue = now.lasting && before.started && bad_for >= limits.latch_after;
-    let emergency_latch = now.estop || (before.emergency_latch && (!reset || now.estop_silent));
-    let fault_latch = now.latch || overdue || (before.fault_latch && (!reset || fault));
-    let overridden = now.enabled && !emergency_latch && !now.estop_silent;
-
-    // A wait starts at the first step without its cause, since the cause may have lasted until then.
-    let count_down = |wait: f64, caused: bool| {
-        if caused { wait.max(limits.resume_after) } else { (wait - now.elapsed).max(0.0) }
-    };
-    // The envelope knows neither a person's commands nor one kept too long, so they must run out.
-    let unknown_commands = overridden || now.stalled;
-    let halted = fault || now.estop || unknown_commands;
-    let fault_wait = count_down(before.fault_wait, halted || before.was_halted);
-    let fault_wait = if unknown_commands { fault_wait.max(limits.settle) } else { fault_wait };
-    let escapes = now.evades && now.admitted > 0.0 && !now.blocked;
-    let obstacle_wait = if escapes {
-        0.0
-    } else {
-        count_down(before.obstacle_wait, now.blocked || before.was_blocked)
-    };
-
-    let faulted = halted || fault_wait > 0.0;
-    let started = before.started || !faulted;
-    let mode = match () {
-        () if overridden => Mode::Override,
-        () if emergency_latch || fault_latch => Mode::Latched,
-        () if !started => Mode::Starting,
-        () if faulted || now.blocked || obstacle_wait > 0.0 => Mode::Stop,
-        () if now.warn || now.limited => Mode::Slow,
-        () if now.admitted > 0.0 => Mode::Run,
-        () => Mode::Idle,
-    };
-
-    // The ramp rises only under a command, so a pause after a stop does not use it up.
-    let driving = !mode.is_stopped() && !overridden;
-    let rise = if before.was_moving { limits.ramp * now.elapsed } else { 0.0 };
-    let ceiling = if driving { before.ceiling + rise } else { 0.0 };
-    let (limit, wanted) = match mode {
-        Mode::Override => (limits.override_speed, now.rescue),
-        _ if now.warn => (ceiling.min(limits.slow_speed), now.admitted),
-        _ => (ceiling, now.admitted),
-    };
-
+    let inputs = [
+        before.emergency_latch.into(),
+        before.fault_latch.into(),
+        before.started.into(),
+        before.was_halted.into(),
+        before.was_blocked.into(),
+        before.fault_wait,
+        before.obstacle_wait,
+        before.bad_for,
+        before.ceiling,
+        before.was_moving.into(),
+        now.elapsed,
+        now.estop.into(),
+        now.estop_silent.into(),
+        now.halt.into(),
+        now.lasting.into(),
+        now.latch.into(),
+        now.warn.into(),
+        now.stalled.into(),
+        now.admitted,
+        now.limited.into(),
+        now.blocked.into(),
+        now.evades.into(),
+        now.enabled.into(),
+        now.rescue,
+        now.reset.into(),
+    ];
+    let [state @ .., mode, limit, speed, obstacle] = MODES.step.call(&limits.values(), &inputs);
+    let [.., fault_wait, obstacle_wait, bad_for, ceiling, _] = state;
+    let [emergency_latch, fault_latch, started, was_halted, was_blocked, .., was_moving] =
+        state.map(|value| value != 0.0);
     let state = State {
         emergency_latch,
         fault_latch,
         started,
-        was_halted: halted,
-        was_blocked: now.blocked,
+        was_halted,
+        was_blocked,
         fault_wait,
         obstacle_wait,
         bad_for,
         ceiling,
-        was_moving: driving && now.admitted > 0.0,
+        was_moving,
     };
-    let obstacle = mode == Mode::Stop && !faulted;
-    (state, Outputs { mode, limit, speed: wanted.min(limit), obstacle })
+    (state, Outputs { mode: MODE_NUMBERS[mode as usize], limit, speed, obstacle: obstacle != 0.0 })
 }
+
+/// As the program numbers them.
+const MODE_NUMBERS: [Mode; 7] =
+    [Mode::Starting, Mode::Idle, Mode::Run, Mode::Slow, Mode::Stop, Mode::Latched, Mode::Override];
+
+struct Modes {
+    first_wait: Function<7, 0, 1, 8>,
+    step: Function<7, 25, 14, 144>,
+}
+
+static MODES: LazyLock<Modes> = LazyLock::new(|| {
+    let step = "step emergency_latch fault_latch started was_halted was_blocked fault_wait \
+                obstacle_wait bad_for ceiling was_moving elapsed estop estop_silent halt lasting \
+                latch warn stalled admitted limited blocked evades enabled rescue reset \
+                = emergency_latch fault_latch started halted blocked fault_wait obstacle_wait \
+                bad_for ceiling moving mode limit speed obstacle";
+    Modes {
+        first_wait: Function::built_in(PROGRAM, PARAMETERS, "first_wait = wait"),
+        step: Function::built_in(PROGRAM, PARAMETERS, step),
+    }
+});

@@ -72,6 +72,7 @@ pub struct Envelope {
 impl Envelope {
     /// The node at start. `profiles` differ from `plain` only in their limits and zones.
     pub fn new(plain: Settings, profiles: Vec<Settings>, now: Now) -> Self {
+        crate::gate::prepare();
         Self {
             selection: Selection::default(),
             body: plain.footprint_topic.clone().map(|topic| Body::new(topic, now.mono)),

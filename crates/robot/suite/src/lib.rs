@@ -6,6 +6,7 @@ pub mod config;
 mod e2e;
 mod figures;
 mod ports;
+mod proofs;
 mod runner;
 mod settings;
 mod specs;
@@ -14,6 +15,7 @@ mod wiring;
 
 pub use crate::config::{Config, ConfigError};
 pub use crate::figures::{Figures, Reaction, Sight, Speeds, Stopping};
+pub use crate::proofs::Proof;
 pub use crate::runner::{Published, Runner, absolute};
 pub use crate::timeline::{Stop, Summary, Timeline, round};
 pub use crate::wiring::{

@@ -10,10 +10,14 @@ mod images;
 mod init;
 mod lab;
 mod merge;
+mod mission;
 mod output;
 mod progress;
 mod replay;
 mod sim;
+mod stl;
+mod trace;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -44,7 +48,11 @@ enum Command {
     Lab(lab::Args),
     Images(images::Args),
     Calibrate(calibrate::Args),
+    Stl(stl::Args),
+    Verify(verify::Args),
+    Trace(trace::Args),
     E2e(e2e::Args),
+    Mission(mission::Args),
 }
 
 fn main() -> ExitCode {
@@ -59,7 +67,11 @@ fn main() -> ExitCode {
         Command::Lab(args) => lab::run(args),
         Command::Images(args) => images::run(args),
         Command::Calibrate(args) => calibrate::run(args),
+        Command::Stl(args) => stl::run(args),
+        Command::Verify(args) => verify::run(args),
+        Command::Trace(args) => trace::run(args),
         Command::E2e(args) => e2e::run(args),
+        Command::Mission(args) => mission::run(args),
     };
     result.unwrap_or_else(|error| {
         output::warn(format_args!("error: {error:#}"));
