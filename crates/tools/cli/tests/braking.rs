@@ -1,6 +1,7 @@
 //! `safety calibrate braking` against the simulator's known truth.
 
 mod common;
+mod missions;
 
 use std::fs;
 
