@@ -2,6 +2,7 @@
 
 mod common;
 mod missions;
+mod proofs;
 
 use std::fs;
 
