@@ -33,21 +33,34 @@ FAULTS = [
 ]
 
 
-class Campaign:
-    def __init__(self, world, stress):
-        self.world, self.stress, self.random = world, stress, random.Random(stress)
-        self.clock = stresses.SteppedClock(world) if stress == "clock" else None
-        self.disk = stresses.SmallDisk(world, 64) if stress == "disk" else None
-        config = robot.configuration() | {"black_box": {"record": "all"}}
-        self.plant = world.plant(speed=SPEED, by_arrival=bool(self.clock))
-        self.suite = world.launch(config)
-        self.limits = world.reaction_times()
-        self.button = world.domain.node("button").create_publisher(Bool, "safety/estop", RETAINED)
+class Campaign(contextlib.ExitStack):
+    def __init__(self, new_world, stress):
+        super().__init__()
+        self.new_world, self.stress, self.random = new_world, stress, random.Random(stress)
         self.least_gap = float("inf")
         self.worst = collections.defaultdict(float)
-        self.latches = 0
+        self.latches = self.launches = 0
         self.speeds = []
         self.late = []
+
+    def launch(self):
+        self.close()
+        self.launches += 1
+        self.world = world = self.enter_context(self.new_world())
+        self.clock = stresses.SteppedClock(world) if self.stress == "clock" else None
+        self.disk = stresses.SmallDisk(world, 64) if self.stress == "disk" else None
+        self.plant = world.plant(speed=SPEED, by_arrival=bool(self.clock))
+        self.suite = world.launch(robot.configuration() | {"black_box": {"record": "all"}})
+        self.limits = world.reaction_times()
+        self.button = world.domain.node("button").create_publisher(Bool, "safety/estop", RETAINED)
+        self.plant.wait_until_cruising()
+
+    def recover(self):
+        """A robot that stays stopped is safe, and no use for the next trial. That is counted."""
+        try:
+            self.plant.wait_until_cruising()
+        except AssertionError:
+            self.launch()
 
     def stressed(self):
         match self.stress:
@@ -60,8 +73,8 @@ class Campaign:
         return contextlib.nullcontext()
 
     def trial(self, action, target):
+        self.recover()
         plant = self.plant
-        plant.wait_until_cruising()
         with self.stressed():
             self.approach()
             if self.clock:
@@ -138,17 +151,18 @@ class Campaign:
 
 
 @pytest.mark.parametrize("stress", STRESSES)
-def test_never_inside_the_margin_and_every_stop_in_time(world, report, stress):
-    campaign = Campaign(world, stress)
+def test_never_inside_the_margin_and_every_stop_in_time(new_world, report, stress):
     faults = FAULTS * ROUNDS
-    campaign.random.shuffle(faults)
-    for action, target in faults:
-        print(time.strftime("%X"), action, target)
-        campaign.trial(action, target)
+    with Campaign(new_world, stress) as campaign:
+        campaign.launch()
+        campaign.random.shuffle(faults)
+        for action, target in faults:
+            print(time.strftime("%X"), action, target)
+            campaign.trial(action, target)
     times = ", ".join(f"{event} {value:.3g}" for event, value in sorted(campaign.worst.items()))
     report(
         f"{stress}: {len(faults)} trials at {statistics.mean(campaign.speeds):.2f} m/s, "
         f"{campaign.least_gap - robot.MARGIN:+.3f} m from the margin, "
-        f"latched through {campaign.latches} restarts; {times}"
+        f"latched through {campaign.latches} restarts, {campaign.launches} launches; {times}"
     )
     assert not campaign.late

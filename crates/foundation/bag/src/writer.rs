@@ -10,7 +10,6 @@ use mcap::records::MessageHeader;
 use safety_base::Stamp;
 use serde_json::{Value, json};
 
-use crate::definitions;
 use crate::folder::METADATA;
 
 /// The newest version that Humble reads. Later releases read it too.
@@ -58,16 +57,16 @@ impl BagWriter {
         Ok(Self { path, file, topics: BTreeMap::new(), span: None })
     }
 
-    /// Declares a topic; declaring it again gives the same id. A user's own type is named and not
-    /// defined. `ros2 bag play` keeps a `latched` topic's messages for late subscribers.
+    /// Declares a topic; declaring it again gives the same id. A user's own type is recorded by its
+    /// name alone. `ros2 bag play` keeps a `latched` topic's messages for late subscribers.
     pub fn add_topic(
         &mut self,
         name: &str,
         type_name: &str,
         latched: bool,
     ) -> Result<TopicId, WriteError> {
-        let schema = definitions::schema(type_name);
-        let (encoding, schema) = schema.map_or(("", String::new()), |schema| ("ros2msg", schema));
+        let known = safety_wire::schema(type_name).map(|schema| ("ros2msg", schema));
+        let (encoding, schema) = known.unwrap_or_default();
         let qos = qos(latched);
         let channel_metadata = [("offered_qos_profiles".into(), qos.clone())].into();
         let id = (self.file.add_schema(type_name, encoding, schema.as_bytes()))

@@ -5,13 +5,19 @@ mod calibrate;
 mod check;
 mod demo;
 mod e2e;
+mod falsify;
 mod images;
 mod init;
+mod lab;
 mod merge;
+mod mission;
 mod output;
 mod progress;
 mod replay;
 mod sim;
+mod stl;
+mod trace;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -38,9 +44,15 @@ enum Command {
     Replay(replay::Args),
     Merge(merge::Args),
     Sim(sim::Args),
+    Falsify(falsify::Args),
+    Lab(lab::Args),
     Images(images::Args),
     Calibrate(calibrate::Args),
+    Stl(stl::Args),
+    Verify(verify::Args),
+    Trace(trace::Args),
     E2e(e2e::Args),
+    Mission(mission::Args),
 }
 
 fn main() -> ExitCode {
@@ -51,9 +63,15 @@ fn main() -> ExitCode {
         Command::Replay(args) => replay::run(args),
         Command::Merge(args) => merge::run(args),
         Command::Sim(args) => sim::run(args),
+        Command::Falsify(args) => falsify::run(args),
+        Command::Lab(args) => lab::run(args),
         Command::Images(args) => images::run(args),
         Command::Calibrate(args) => calibrate::run(args),
+        Command::Stl(args) => stl::run(args),
+        Command::Verify(args) => verify::run(args),
+        Command::Trace(args) => trace::run(args),
         Command::E2e(args) => e2e::run(args),
+        Command::Mission(args) => mission::run(args),
     };
     result.unwrap_or_else(|error| {
         output::warn(format_args!("error: {error:#}"));

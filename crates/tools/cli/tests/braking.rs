@@ -1,6 +1,8 @@
 //! `safety calibrate braking` against the simulator's known truth.
 
 mod common;
+mod missions;
+mod proofs;
 
 use std::fs;
 
