@@ -1,6 +1,7 @@
-//! `safety e2e`.
+//! `safety e2e` and `safety stl`.
 
 mod common;
+mod temporal;
 
 use common::{ROOT, json, safety, shared};
 

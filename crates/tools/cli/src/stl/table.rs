@@ -12,6 +12,8 @@ use super::number::Decimal;
 const SEPARATORS: [u8; 5] = *b" ,|\t;";
 /// Titles and notes above the header take fewer rows.
 const TOP_ROWS: usize = 100;
+/// What a row that sums up the others starts with.
+const SUMMARIES: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
 /// The units of a `time` column, and how many of each make a second.
 #[rustfmt::skip]
 const UNITS: [(&str, f64); 9] = [
@@ -58,6 +60,13 @@ pub fn read(text: &str, names: &[&str], decimal: Option<Decimal>) -> anyhow::Res
             continue;
         } else if row.iter().skip(header.titles.len()).any(|cell| !cell.is_empty()) {
             bail!("line {line} has more cells than the header; are its decimal commas unquoted?");
+        } else if header.separator == b' ' && row.len() < header.titles.len() {
+            bail!("line {line} has fewer cells than the header has words; separate them by commas");
+        } else if SUMMARIES
+            .iter()
+            .any(|word| row[0].trim_end_matches(':').eq_ignore_ascii_case(word))
+        {
+            bail!("line {line} starts with `{}`, so it is no sample; delete it", &row[0]);
         }
         lines.push(line);
         has_comma |= places.iter().any(|&place| row.get(place).is_some_and(|it| it.contains(',')));
@@ -94,7 +103,7 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = (u64, StringRecord)> 
 
 /// A comment. A spreadsheet's `#N/A` is none.
 fn is_note(row: &StringRecord) -> bool {
-    row[0].starts_with("# ")
+    &row[0] == "#" || row[0].starts_with("# ")
 }
 
 /// The one convention that reads every cell, or several that agree.
@@ -128,7 +137,7 @@ impl Reading {
                     continue;
                 }
                 None if cell.is_empty() => format!("`{title}` is empty; fill it or delete the row"),
-                None => format!("`{title}` is `{cell:.40}`, which is no number like those above"),
+                None => format!("`{title}` is `{cell:.40}`, which cannot be read as a number here"),
             };
             self.failure = Some((line, why));
         }
@@ -138,12 +147,13 @@ impl Reading {
 impl Header {
     /// The first row near the top that has the most of `names`, split in the way that fits best.
     fn find(text: &str, names: &[&str]) -> Option<Self> {
-        let candidates =
-            SEPARATORS.into_iter().flat_map(|separator| {
-                rows(text, separator).take(TOP_ROWS).enumerate().map(move |(row, (_, cells))| {
-                    Self { separator, row, titles: cells.iter().map(String::from).collect() }
-                })
-            });
+        let candidates = SEPARATORS.into_iter().flat_map(|separator| {
+            rows(text, separator).take(TOP_ROWS).enumerate().map(move |(row, (_, cells))| {
+                let is_mark = separator == b' ' && &cells[0] == "#";
+                let titles = cells.iter().skip(is_mark.into()).map(String::from).collect();
+                Self { separator, row, titles }
+            })
+        });
         candidates.max_by_key(|header| {
             let found = names.iter().filter(|name| !header.named(name).is_empty()).count();
             // A title or a note may have the names among its words.
@@ -193,9 +203,9 @@ impl Header {
 
 /// A title's name and its unit in lower case, as in `Speed (m/s)`, or `# time` from NumPy.
 fn split(title: &str) -> (String, String) {
-    let (name, unit) = title.split_once(['(', '[']).unwrap_or((title, ""));
-    let plain = |it: &str| {
-        it.trim_matches(|c: char| c.is_whitespace() || "#\")]".contains(c)).to_lowercase()
-    };
+    let parts = title.strip_suffix([')', ']']).and_then(|rest| rest.split_once(['(', '[']));
+    let (name, unit) = parts.filter(|(_, unit)| !unit.contains([')', ']'])).unwrap_or((title, ""));
+    let plain =
+        |it: &str| it.trim_matches(|c: char| c.is_whitespace() || "#\"".contains(c)).to_lowercase();
     (plain(name), plain(unit))
 }

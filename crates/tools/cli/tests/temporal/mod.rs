@@ -53,6 +53,8 @@ fn what_could_be_misread_is_refused_with_its_line() {
         ("time (h),gap\n0,1\n", "unknown unit"),
         ("time,gap,gap\n0,1,2\n", "more than one column"),
         ("time,gaps\n0,1\n", "`gaps`"),
+        ("gap (m) time (s)\n1 100\n", "line 2 has fewer cells"),
+        ("run,gap\na,1\nTotal,1\n", "line 3 starts with `Total`"),
         ("time,gap\n", "no samples"),
         ("", "empty"),
     ] {
