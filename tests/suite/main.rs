@@ -19,6 +19,7 @@ mod odometry_health;
 mod rig;
 mod sensors;
 mod space;
+mod specs;
 mod speed_limit;
 mod stereo;
 mod stopping;

@@ -8,3 +8,4 @@ mod protected;
 mod recorded;
 mod recording;
 mod scored;
+mod specified;
