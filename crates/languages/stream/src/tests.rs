@@ -50,6 +50,7 @@ fn mistakes_are_named_and_located() {
             "expected float",
             "1:59",
         ),
+        ("let param p = robot_get \"a\" let node f () = p", "cannot come from", "1:15"),
         ("", "no `let node`", ""),
         (&deep, "nested too deeply", "1:"),
         (&huge, "too large", ""),

@@ -114,7 +114,7 @@ impl<'a> Checker<'a> {
                         return mistake(pattern.span, "a parameter is one name");
                     };
                     let sort = pattern.annotation.as_ref().map_or(Sort::Float, |t| t.parts[0].1);
-                    let value = value.as_ref().map(|value| self.scalar(value, sort, scope));
+                    let value = value.as_ref().map(|value| self.fixed(value, sort, scope));
                     let term =
                         self.system.unknown(name, sort, Origin::Parameter(value.transpose()?));
                     let place = self.hold(Value::Scalar(term));
@@ -132,6 +132,16 @@ impl<'a> Checker<'a> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// A parameter's value, which is known before the first step.
+    fn fixed(&mut self, value: &'a Expr<'a>, sort: Sort, scope: Scope) -> Checked<Id> {
+        let term = self.scalar(value, sort, scope)?;
+        let cone = self.system.cone([term], |_, all| all);
+        if self.system.unknowns.iter().any(|it| it.origin == Origin::Sensor && cone[it.term]) {
+            return mistake(value.span, "a parameter's value cannot come from `robot_get`");
+        }
+        Ok(term)
     }
 
     fn root(&mut self, definition: &'a Definition<'a>, scope: Scope) -> Checked<()> {
