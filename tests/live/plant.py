@@ -8,12 +8,12 @@ from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Image, LaserScan
+from tf2_msgs.msg import TFMessage
 
 import robot
 import sensors
 from base import Base
 from ros import BEST_EFFORT, RELIABLE, RETAINED, take, wait_for
-from tf2_msgs.msg import TFMessage
 
 PERIOD = 0.005
 SCAN_LATENCY = 0.03

@@ -9,9 +9,9 @@ from geometry_msgs.msg import TransformStamped, Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Image, LaserScan, PointCloud2, PointField
 from std_msgs.msg import Header
+from tf2_msgs.msg import TFMessage
 
 import robot
-from tf2_msgs.msg import TFMessage
 
 BEAMS = 1440
 ANGLES = -math.pi + np.arange(BEAMS) * math.tau / BEAMS

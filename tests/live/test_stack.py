@@ -6,12 +6,12 @@ import time
 import pytest
 import yaml
 from geometry_msgs.msg import Twist, TwistStamped
+from livox_ros_driver2.msg import CustomMsg, CustomPoint
+from nav2_msgs.msg import SpeedLimit
 from rclpy.qos import qos_profile_system_default
 
 import robot
 import sensors
-from livox_ros_driver2.msg import CustomMsg, CustomPoint
-from nav2_msgs.msg import SpeedLimit
 from ros import RELIABLE, take, wait_for
 from suite import SCRIPTS
 
@@ -50,7 +50,10 @@ class Sender:
 
 @pytest.mark.parametrize(
     ("last", "other", "stamped"),
-    [("velocity_smoother", "behavior_server", False), ("collision_monitor", "docking_server", True)],
+    [
+        ("velocity_smoother", "behavior_server", False),
+        ("collision_monitor", "docking_server", True),
+    ],
     ids=["humble", "jazzy"],
 )
 def test_both_of_nav2s_publishers_reach_the_controller_unremapped(world, last, other, stamped):

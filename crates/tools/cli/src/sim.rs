@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Error, ensure};
-use safety_evaluate::{BagOutcome, Origin, Report, TopicCount};
+use safety_evaluate::{BagOutcome, CommandSource, Origin, Report, TopicCount};
 use safety_lab::{Source, judge_field};
 use safety_sim::{Outcome, Recorder, START, Scenario, Traffic, Truth, report};
 use safety_suite::{Config, Timeline, round};
@@ -117,6 +117,7 @@ impl Run {
             driven_m: Some(round(outcome.truth.distance_m)),
             topics,
             configuration: Some(Origin::Given),
+            command: Some(CommandSource::Input(scenario.config.command.input.topic.clone())),
             configuration_text: scenario.config.text().into(),
             ..Default::default()
         };
@@ -149,8 +150,8 @@ impl Run {
 
     /// Prints the run for people, below a heading.
     pub fn print(&self, heading: &str) -> anyhow::Result<()> {
-        let summary = self.suite.summary.clone();
-        let outcome = safety_evaluate::Outcome { summary, ..Default::default() };
+        let (summary, command) = (self.suite.summary.clone(), self.suite.command.clone());
+        let outcome = safety_evaluate::Outcome { summary, command, ..Default::default() };
         let stops = BagOutcome { bag: String::new(), outcome }.to_string();
         output::text(format_args!("{heading}\n\n{}\n{}", stops.trim_start(), self.facts()))?;
         for failure in &self.failures {

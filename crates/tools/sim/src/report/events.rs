@@ -54,6 +54,7 @@ pub fn events(scenario: &Scenario, outcome: &Outcome) -> Vec<Event> {
             (Mode::Slow, _) if last.speed < span[0].speed => {
                 format!("brakes from {:.2} to {:.2} m/s", span[0].speed, last.speed)
             }
+            (Mode::Slow, _) if before.is_stopped() => "resumes by itself, slowly".into(),
             (Mode::Slow, _) => "drives slower than commanded".into(),
             (Mode::Override, _) => "is driven by a person".into(),
             (Mode::Latched, _) => "stays stopped until a reset".into(),
