@@ -25,6 +25,8 @@ SPEED = 1.0
 GAPS = (1.0, 2.2)
 SIGNALS = {"kill": signal.SIGKILL, "freeze": signal.SIGSTOP, "restart": signal.SIGTERM}
 STRESSES = ["none", "starve", "flood", "clock", "disk"]
+# The printed times need `decision` to run at once. Without a priority, only the margin is promised.
+CASES = [*[(stress, 50) for stress in STRESSES], ("starve", None)]
 FAULTS = [
     *[(action, node) for node in [*NODES, "black_box"] for action in SIGNALS],
     ("silence", "lidar"),
@@ -34,8 +36,10 @@ FAULTS = [
 
 
 class Campaign(contextlib.ExitStack):
-    def __init__(self, new_world, stress):
+    def __init__(self, new_world, stress, priority):
         super().__init__()
+        self.config = robot.configuration() | {"black_box": {"record": "all"}}
+        self.config["realtime"] = {"priority": priority}
         self.new_world, self.stress, self.random = new_world, stress, random.Random(stress)
         self.least_gap = float("inf")
         self.worst = collections.defaultdict(float)
@@ -50,7 +54,7 @@ class Campaign(contextlib.ExitStack):
         self.clock = stresses.SteppedClock(world) if self.stress == "clock" else None
         self.disk = stresses.SmallDisk(world, 64) if self.stress == "disk" else None
         self.plant = world.plant(speed=SPEED, by_arrival=bool(self.clock))
-        self.suite = world.launch(robot.configuration() | {"black_box": {"record": "all"}})
+        self.suite = world.launch(self.config)
         self.limits = world.reaction_times()
         self.button = world.domain.node("button").create_publisher(Bool, "safety/estop", RETAINED)
         self.plant.wait_until_cruising()
@@ -150,10 +154,10 @@ class Campaign(contextlib.ExitStack):
         assert not any(command.speed for command in self.plant.commands_since(since))
 
 
-@pytest.mark.parametrize("stress", STRESSES)
-def test_never_inside_the_margin_and_every_stop_in_time(new_world, report, stress):
+@pytest.mark.parametrize(("stress", "priority"), CASES)
+def test_never_inside_the_margin_and_every_stop_in_time(new_world, report, stress, priority):
     faults = FAULTS * ROUNDS
-    with Campaign(new_world, stress) as campaign:
+    with Campaign(new_world, stress, priority) as campaign:
         campaign.launch()
         campaign.random.shuffle(faults)
         for action, target in faults:
@@ -161,8 +165,9 @@ def test_never_inside_the_margin_and_every_stop_in_time(new_world, report, stres
             campaign.trial(action, target)
     times = ", ".join(f"{event} {value:.3g}" for event, value in sorted(campaign.worst.items()))
     report(
-        f"{stress}: {len(faults)} trials at {statistics.mean(campaign.speeds):.2f} m/s, "
+        f"{stress}, priority {priority}: {len(campaign.late)} late in "
+        f"{len(faults)} trials at {statistics.mean(campaign.speeds):.2f} m/s, "
         f"{campaign.least_gap - robot.MARGIN:+.3f} m from the margin, "
         f"latched through {campaign.latches} restarts, {campaign.launches} launches; {times}"
     )
-    assert not campaign.late
+    assert not (priority and campaign.late)

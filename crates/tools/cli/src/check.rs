@@ -39,6 +39,12 @@ impl Display for Page<'_> {
         for Reaction { event, zero_after_s } in reactions {
             writeln!(f, "  {zero_after_s:5.2} s  {event}")?;
         }
+        if config.realtime.priority.is_none() {
+            writeln!(
+                f,
+                "  On a busy computer these need `realtime.priority`; the margin holds without."
+            )?;
+        }
 
         writeln!(
             f,

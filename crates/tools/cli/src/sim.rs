@@ -117,7 +117,7 @@ impl Run {
             driven_m: Some(round(outcome.truth.distance_m)),
             topics,
             configuration: Some(Origin::Given),
-            command: Some(CommandSource::Input(scenario.config.command.input.topic.clone())),
+            command: Some(CommandSource::Simulated(scenario.config.command.input.topic.clone())),
             configuration_text: scenario.config.text().into(),
             ..Default::default()
         };

@@ -67,7 +67,7 @@ fn the_demo_tells_its_story_and_rewrites_only_its_own_files() {
         assert!(text.contains(words), "{words} in {text}");
     }
     assert_eq!(text.matches("resumes").count(), 3, "{text}");
-    assert!(!text.contains("not evaluated"), "{text}");
+    assert!(!text.contains("not evaluated") && !text.contains("open loop"), "{text}");
 
     let error = safety(&folder, &["demo", "-o", "robot.yaml"], 2).stderr;
     assert!(String::from_utf8(error).unwrap().contains("cannot write robot.yaml"));

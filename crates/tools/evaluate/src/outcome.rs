@@ -93,6 +93,8 @@ pub enum CommandSource {
     Output(String),
     /// The measured velocity.
     Odometry(String),
+    /// A simulated planner's, in a closed loop.
+    Simulated(String),
 }
 
 /// An outcome with its bag's name.

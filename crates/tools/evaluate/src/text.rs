@@ -86,13 +86,14 @@ impl Outcome {
         let set =
             (!self.settings.is_empty()).then(|| format!("Set: {}.", self.settings.join(", ")));
         let resets = self.recorded_resets.then(|| "A latch lasts until a recorded reset.".into());
-        let command = self.command.as_ref().map(|source| {
+        let command = self.command.as_ref().and_then(|source| {
             let (what, topic) = match source {
                 CommandSource::Input(topic) => ("recorded input", topic),
                 CommandSource::Output(topic) => ("recorded output", topic),
                 CommandSource::Odometry(topic) => ("measured velocity", topic),
+                CommandSource::Simulated(_) => return None,
             };
-            format!("The command is the {what} on {topic}, in open loop.")
+            Some(format!("The command is the {what} on {topic}, in open loop."))
         });
         [recorded, set, resets, command].into_iter().flatten().collect()
     }
