@@ -143,6 +143,7 @@ class Campaign(contextlib.ExitStack):
 
     def restart_while_latched(self):
         """The button is released first, so that only the file can remember it."""
+        self.suite.expect("latched")
         self.button.publish(Bool(data=False))
         since = time.time()
         for node in ["decision", self.random.choice(NODES), "decision"]:
