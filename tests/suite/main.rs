@@ -18,6 +18,7 @@ mod memory;
 mod odometry_health;
 mod rig;
 mod sensors;
+mod shell;
 mod space;
 mod specs;
 mod speed_limit;
