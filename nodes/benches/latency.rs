@@ -1,5 +1,6 @@
 //! From a scan to the changed command, through the launched suite and through a bare r2r relay.
 //! They take turns in one run. `scripts/bench-latency` starts it.
+#![expect(clippy::disallowed_methods, reason = "a benchmark reads the clock")]
 
 use std::f32::consts::{PI, TAU};
 use std::process::{Child, Command as Process, ExitCode, Stdio};

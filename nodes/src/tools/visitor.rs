@@ -1,4 +1,5 @@
 //! A node that publishes nothing: it reads the graph, gathers messages and asks for parameters.
+#![expect(clippy::disallowed_methods, reason = "it waits for real time to pass")]
 
 use std::collections::BTreeMap;
 use std::pin::pin;
