@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- For a driver that publishes large images or clouds best-effort. Fast DDS gives a process
-     0.5 MB of shared memory to send through, and loses most frames that are larger. Start the driver
-     with FASTRTPS_DEFAULT_PROFILES_FILE set to this file. -->
+<!-- For a driver that publishes large images or clouds best-effort, if you have set the suite to use
+     shared memory. Fast DDS gives a process 0.5 MB of it to send through, and loses most frames
+     that are larger. Start the driver with FASTRTPS_DEFAULT_PROFILES_FILE set to this file. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
     <transport_descriptor>

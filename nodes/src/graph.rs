@@ -90,6 +90,7 @@ impl Graph {
             let options =
                 rcl_node_options_t { enable_rosout: false, ..rcl_node_get_default_options() };
             check(rcl_node_init(&mut *node, name.as_ptr(), c"".as_ptr(), &mut *context, &options))?;
+            crate::transport::widen()?;
             Ok(Self { node, context })
         }
     }

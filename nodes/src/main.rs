@@ -16,6 +16,7 @@ mod realtime;
 mod services;
 mod settings;
 mod tools;
+mod transport;
 mod watchdog;
 mod work;
 
@@ -43,6 +44,7 @@ const LONGEST_START: Duration = Duration::from_secs(10);
 const DECISION: &str = "decision";
 
 fn main() -> ExitCode {
+    transport::choose();
     let (writer, _flush_on_exit) = tracing_appender::non_blocking::NonBlockingBuilder::default()
         .buffered_lines_limit(1000)
         .finish(std::io::stderr());
@@ -76,6 +78,7 @@ fn serve(name: &'static str) -> Result<()> {
     let graph = Graph::join(&format!("_{name}_graph"))?;
     let context = r2r::Context::create()?;
     let mut ros = r2r::Node::create(context.clone(), name, "")?;
+    transport::widen()?;
     let settings = Settings::read(&ros)?;
     let mut clocks = Clocks::new(&mut ros, settings.use_sim_time)?;
 

@@ -8,20 +8,30 @@ use safety_suite::config::Realtime;
 
 use crate::settings::BadInput;
 
+const PRIORITY_REMEDY: &str = "raise `ulimit -r`, or use the systemd unit";
+/// `decision`'s priority unless one is set: just under that of ros2_control's loop. Its work is
+/// small and fixed, so it cannot crowd out the robot's other programs.
+const USUAL_PRIORITY: i32 = 49;
+
 /// Applies the settings to every thread, since those of DDS carry the messages. Later threads
 /// inherit them. It fails where they are not permitted, as the user counts on them.
 pub fn apply(settings: &Realtime, node: &str) -> Result<()> {
     let refused =
         |key: &str, remedy: &str| BadInput(format!("realtime.{key} is refused ({remedy})"));
+    let threads = threads()?;
+    let set_all = |priority| threads.iter().try_for_each(|&thread| set_priority(thread, priority));
     // A busy camera monitor must never delay a stop.
     let rank = ["decision", "envelope"].iter().position(|&name| name == node).unwrap_or(2);
-    for entry in fs::read_dir("/proc/self/task")? {
-        let thread = entry?.file_name().to_string_lossy().parse()?;
-        if let Some(priority) = settings.priority {
-            set_priority(thread, i32::from(priority) - rank as i32).with_context(|| {
-                refused("priority", "raise `ulimit -r`, or use the systemd unit")
-            })?;
-        }
+    match settings.priority {
+        Some(0) => {}
+        Some(priority) => set_all(i32::from(priority) - rank as i32)
+            .with_context(|| refused("priority", PRIORITY_REMEDY))?,
+        None if rank == 0 && set_all(USUAL_PRIORITY).is_err() => tracing::warn!(
+            "without real-time priority, a busy computer can delay a stop: {PRIORITY_REMEDY}"
+        ),
+        None => {}
+    }
+    for &thread in &threads {
         if !settings.cpus.is_empty() {
             set_cores(thread, &settings.cpus)
                 .with_context(|| refused("cpus", "it names none of this machine's cores"))?;
@@ -36,6 +46,11 @@ pub fn apply(settings: &Realtime, node: &str) -> Result<()> {
             })?;
     }
     Ok(())
+}
+
+fn threads() -> Result<Vec<libc::pid_t>> {
+    let tasks = fs::read_dir("/proc/self/task")?;
+    tasks.map(|task| Ok(task?.file_name().to_string_lossy().parse()?)).collect()
 }
 
 /// Round robin, since under `SCHED_FIFO` a thread of DDS that spins would shut out its equals.

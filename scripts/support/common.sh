@@ -30,6 +30,13 @@ need_packages() {
     apt-get install -qq --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}" >&2
 }
 
+# Installs what the tests on real DDS need, and sets `live_pytest` to the command that runs them.
+need_live_tests() {
+  need_packages iproute2 util-linux mount libfaketime
+  "$root/scripts/with-ros" python3 -c 'import pytest' || need_packages python3-pytest
+  live_pytest=("$root/scripts/with-ros" "$support/isolated" python3 -m pytest)
+}
+
 # make_venv PYTHON FOLDER PIP_ARGUMENT...: a new virtual environment with these packages.
 make_venv() {
   "$1" -c 'import ensurepip' 2>/dev/null || need_packages python3-venv

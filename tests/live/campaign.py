@@ -25,8 +25,8 @@ SPEED = 1.0
 GAPS = (1.0, 2.2)
 SIGNALS = {"kill": signal.SIGKILL, "freeze": signal.SIGSTOP, "restart": signal.SIGTERM}
 STRESSES = ["none", "starve", "flood", "clock", "disk"]
-# The printed times need `decision` to run at once. Without a priority, only the margin is promised.
-CASES = [*[(stress, 50) for stress in STRESSES], ("starve", None)]
+# The default gives only `decision` a priority. 50 gives all nodes one, and 0 none.
+CASES = [*[(stress, None) for stress in STRESSES], ("starve", 50), ("starve", 0)]
 FAULTS = [
     *[(action, node) for node in [*NODES, "black_box"] for action in SIGNALS],
     ("silence", "lidar"),
@@ -43,13 +43,11 @@ class Campaign(contextlib.ExitStack):
         self.new_world, self.stress, self.random = new_world, stress, random.Random(stress)
         self.least_gap = float("inf")
         self.worst = collections.defaultdict(float)
-        self.latches = self.launches = 0
+        self.latches = 0
         self.speeds = []
         self.late = []
 
     def launch(self):
-        self.close()
-        self.launches += 1
         self.world = world = self.enter_context(self.new_world())
         self.clock = stresses.SteppedClock(world) if self.stress == "clock" else None
         self.disk = stresses.SmallDisk(world, 64) if self.stress == "disk" else None
@@ -58,13 +56,6 @@ class Campaign(contextlib.ExitStack):
         self.limits = world.reaction_times()
         self.button = world.domain.node("button").create_publisher(Bool, "safety/estop", RETAINED)
         self.plant.wait_until_cruising()
-
-    def recover(self):
-        """A robot that stays stopped is safe, and no use for the next trial. That is counted."""
-        try:
-            self.plant.wait_until_cruising()
-        except AssertionError:
-            self.launch()
 
     def stressed(self):
         match self.stress:
@@ -77,8 +68,8 @@ class Campaign(contextlib.ExitStack):
         return contextlib.nullcontext()
 
     def trial(self, action, target):
-        self.recover()
         plant = self.plant
+        plant.wait_until_cruising()
         with self.stressed():
             self.approach()
             if self.clock:
@@ -169,6 +160,7 @@ def test_never_inside_the_margin_and_every_stop_in_time(new_world, report, stres
         f"{stress}, priority {priority}: {len(campaign.late)} late in "
         f"{len(faults)} trials at {statistics.mean(campaign.speeds):.2f} m/s, "
         f"{campaign.least_gap - robot.MARGIN:+.3f} m from the margin, "
-        f"latched through {campaign.latches} restarts, {campaign.launches} launches; {times}"
+        f"latched through {campaign.latches} restarts; {times}"
     )
-    assert not (priority and campaign.late)
+    # The printed times need `decision` to run at once. Without that, only the margin is promised.
+    assert priority == 0 or not campaign.late

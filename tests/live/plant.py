@@ -32,7 +32,7 @@ class Plant:
         stamped_in=False,
         stamped_out=False,
         scan_qos=(BEST_EFFORT,),
-        scan_rate=10,
+        rates=None,
         camera_qos=BEST_EFFORT,
         zoom=4,
         clock_offset=None,
@@ -68,7 +68,14 @@ class Plant:
         self.wheels = node.create_subscription(types[stamped_out], "cmd_vel", print, RELIABLE)
         node.create_publisher(TFMessage, "/tf_static", RETAINED).publish(sensors.mount())
 
-        self.periods = {self.scan: 1 / scan_rate, self.plan_and_count: 0.05, self.film: 0.1}
+        rates = {"scan": 10, "odometry": 20, "planner": 20, "camera": 10} | (rates or {})
+        tasks = {
+            "scan": self.scan,
+            "odometry": self.count,
+            "planner": self.plan,
+            "camera": self.film,
+        }
+        self.periods = {tasks[name]: 1 / rate for name, rate in rates.items()}
         self.closing = threading.Event()
         self.thread = threading.Thread(target=self.run)
         self.thread.start()
@@ -137,8 +144,10 @@ class Plant:
                 scanners[self.scans_sent % len(scanners)].publish(message)
                 self.scans_sent += 1
 
-    def plan_and_count(self):
+    def count(self):
         self.odometry.publish(sensors.odometry(self.ros_time, self.base.position, self.base.speed))
+
+    def plan(self):
         if planner := self.planner:
             planner.publish(sensors.command(self.ros_time, self.wanted, self.stamped_in))
 

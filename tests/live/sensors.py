@@ -75,12 +75,16 @@ def odometry(time, position, speed):
 def image(time, zoom):
     pixels = SCENE.repeat(zoom, axis=0).repeat(zoom, axis=1)
     pixels += random.integers(0, 20, pixels.shape, dtype=np.uint8)
+    return picture(time, pixels, "mono8", pixels.shape[1])
+
+
+def picture(time, pixels, encoding, width):
     return Image(
         header=Header(stamp=stamp(time), frame_id="camera"),
         height=pixels.shape[0],
-        width=pixels.shape[1],
+        width=width,
         step=pixels.shape[1],
-        encoding="mono8",
+        encoding=encoding,
         data=array.array("B", pixels.tobytes()),
     )
 

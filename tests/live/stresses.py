@@ -73,8 +73,6 @@ class SteppedClock:
             "FAKETIME_DONT_FAKE_MONOTONIC": "1",
             "FAKETIME_FORCE_MONOTONIC_FIX": "0",
             "NO_FAKE_STAT": "1",
-            # Fast DDS keeps times in shared memory, and on a real machine all processes agree.
-            "FASTDDS_BUILTIN_TRANSPORTS": "UDPv4",
         }
 
     def step(self, seconds):

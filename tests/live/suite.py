@@ -26,19 +26,19 @@ class Suite:
                 command, env=environment, stdout=output, stderr=output, start_new_session=True
             )
 
+    def nodes(self):
+        """The process ids of the launch's children that run lib/safety/NODE."""
+        found = {}
+        for children in Path(f"/proc/{self.launch.pid}/task").glob("*/children"):
+            with contextlib.suppress(OSError):
+                for child in children.read_text().split():
+                    program = Path(Path(f"/proc/{child}/cmdline").read_text().split("\0")[0])
+                    if program.parent.match("lib/safety"):
+                        found[program.name] = int(child)
+        return found
+
     def pid(self, node):
-        """Of the launch's child that runs lib/safety/NODE."""
-
-        def find():
-            for children in Path(f"/proc/{self.launch.pid}/task").glob("*/children"):
-                with contextlib.suppress(OSError):
-                    for child in children.read_text().split():
-                        words = Path(f"/proc/{child}/cmdline").read_text().split("\0")
-                        if words[0].endswith(f"lib/safety/{node}"):
-                            return int(child)
-            return None
-
-        return wait_for(find, lambda: f"{node} is not running")
+        return wait_for(lambda: self.nodes().get(node), lambda: f"{node} is not running")
 
     def signal(self, node, number):
         os.kill(self.pid(node), number)

@@ -227,3 +227,11 @@ def test_real_time_settings_reach_every_thread_or_are_refused(world):
         assert all(os.sched_getaffinity(thread) == {core} for thread in threads)
         assert int((process / "status").read_text().split("VmLck:")[1].split()[0]) > 0
     assert os.sched_getscheduler(suite.pid("black_box")) == os.SCHED_OTHER
+
+
+def test_only_decision_takes_a_priority_unasked(world):
+    _, suite = world.drive()
+    is_permitted = world.run("chrt", "--rr", "49", "true").returncode == 0
+    raised = {name for name, pid in suite.nodes().items() if os.sched_getscheduler(pid)}
+    assert raised == ({"decision"} if is_permitted else set())
+    assert ("without real-time priority" in suite.log.read_text()) != is_permitted

@@ -111,7 +111,7 @@ MISTAKES = {
     "ptp": (stamps(lambda: 37), "s in the future", "stamp_offset: -3"),
     "stuck": (stuck_stamp, "its stamp is stuck", "mend its driver"),
     "axes": (depth_cloud, "z forward", "optical frame"),
-    "lossy": (large_images, "best-effort messages", "fastdds.xml"),
+    "lossy": (large_images, "best-effort messages", "10-safety.conf"),
     "timeout": (controller(cmd_vel_timeout=2.0), "cmd_vel_timeout 2 s", "command_timeout: 2"),
     "no_timeout": (controller(cmd_vel_timeout=0.0), "turns its timeout off", "to 0.5 s"),
     "humble_brakes": (
@@ -150,8 +150,8 @@ def test_the_doctor_finds_the_suite_and_has_nothing_against_a_healthy_one(world)
 def test_the_doctor_says_that_simulated_time_has_no_clock(world):
     world.plant()
     world.launch(use_sim_time="true").explains("use_sim_time is on")
-    [fault] = doctor(world)
-    assert "nothing comes on /clock" in fault
+    faults = doctor(world)
+    assert ["nothing comes on /clock" in fault for fault in faults] == [True], faults
 
 
 def test_init_drafts_from_the_graph_what_drives_the_robot(world):
@@ -177,6 +177,7 @@ def test_the_deb_installs_and_its_launch_drives_the_simulated_robot(world):
     (root / "var/lib/dpkg").mkdir(parents=True)
     # The ROS 2 that it depends on is not in this root, and may not come from packages at all.
     options = [f"--root={root}", "--log=/dev/null", "--force-depends,not-root,bad-path"]
+    options.append("--force-script-chrootless")
     installed = world.run("dpkg", *options, "--install", built.stdout.strip())
     assert installed.returncode == 0, installed.stderr
     assert (root / "usr/lib/systemd/system/safety@.service").is_file()

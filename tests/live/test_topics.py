@@ -1,11 +1,13 @@
 """Whoever publishes, with whatever QoS and type, is heard or is named."""
 
 import itertools
+import os
 import select
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from geometry_msgs.msg import Twist
@@ -46,6 +48,29 @@ def test_every_scan_arrives_once(world, qos):
     assert {check.value for check in checks if check.name == "valid"} == {0}
     rates = [check.value for check in checks if check.name == "rate"]
     assert rates[-1] == pytest.approx(10, abs=2)
+
+
+@pytest.mark.parametrize("discovery", ["SUBNET", "LOCALHOST"])
+def test_large_best_effort_frames_arrive_without_any_setting(world, discovery):
+    if int(Path("/proc/sys/net/core/rmem_max").read_text()) < 2_000_000:
+        pytest.skip("this kernel allows a socket less than two frames")
+    if os.environ["SAFETY_ISOLATED"] != "namespace" and discovery == "SUBNET":
+        pytest.skip("discovery must stay on this machine")
+    world.environment["ROS_AUTOMATIC_DISCOVERY_RANGE"] = discovery
+    # 1280x960, of which Fast DDS's shared memory would lose most.
+    _, suite = world.drive(zoom=32)
+    time.sleep(3)
+    checks = [check for state in suite.states() for check in state.checks]
+    rates = [check.value for check in checks if (check.source, check.name) == ("eye", "rate")]
+    assert rates[-1] > 8
+
+
+def test_no_node_can_be_held_up_by_shared_memory(world):
+    if os.environ["SAFETY_ISOLATED"] != "namespace":
+        pytest.skip("ROS adds shared memory where discovery is limited to localhost")
+    _, suite = world.drive()
+    for pid in suite.nodes().values():
+        assert "/dev/shm/fast" not in Path(f"/proc/{pid}/maps").read_text()
 
 
 def test_a_change_of_publisher_does_not_interrupt_the_scans(world):
@@ -137,7 +162,7 @@ def test_malformed_messages_end_no_node(world):
 
 def test_a_node_that_falls_behind_skips_to_the_newest_scan(world, report):
     rate = 100
-    _, suite = world.drive(scan_qos=[RELIABLE], scan_rate=rate)
+    _, suite = world.drive(scan_qos=[RELIABLE], rates={"scan": rate})
     suite.forget_states()
     for _ in range(20):
         suite.signal("lidar_monitor", signal.SIGSTOP)

@@ -18,12 +18,13 @@ use crate::graph::{Graph, Side};
 use crate::inbox::Inbox;
 
 const SPIN: Duration = Duration::from_millis(20);
-/// Discovery has ended when the graph has not changed for this long.
-const SETTLED: Duration = Duration::from_secs(1);
-/// A graph that keeps changing, or is empty, is taken as it is after this long.
-const LONGEST_DISCOVERY: Duration = Duration::from_secs(8);
-/// A node that does not answer in this time has no parameters to give.
-const PATIENCE: Duration = Duration::from_secs(3);
+/// Fast DDS repeats a lost announcement after 3 s, and a lost list of topics after 1 s. Before that,
+/// what is missing from the graph may only be late.
+const DISCOVERY: Duration = Duration::from_millis(4200);
+/// How long a service has to be found, and to answer.
+const PATIENCE: Duration = Duration::from_secs(1);
+/// A request or its reply is lost if it is sent before the other side has discovered us.
+const TRIES: usize = 3;
 /// Gathering ends early at this many bytes.
 const MOST_BYTES: usize = 1 << 30;
 
@@ -38,17 +39,9 @@ impl Visitor {
     pub fn join(name: &'static str) -> Result<Self> {
         let graph = Graph::join(&format!("_{name}_graph"))?;
         let ros = r2r::Node::create(r2r::Context::create()?, &format!("_safety_{name}"), "")?;
-        let visitor = Self { ros, graph, name };
-        let (start, mut changed, mut known) = (Instant::now(), Instant::now(), 0);
-        while start.elapsed() < LONGEST_DISCOVERY && (known == 0 || changed.elapsed() < SETTLED) {
-            std::thread::sleep(5 * SPIN);
-            let topics = visitor.topics()?.into_values();
-            let count = topics.map(|topic| topic.publishers.len() + topic.subscribers.len()).sum();
-            if count != known {
-                (changed, known) = (Instant::now(), count);
-            }
-        }
-        Ok(visitor)
+        crate::transport::widen()?;
+        std::thread::sleep(DISCOVERY);
+        Ok(Self { ros, graph, name })
     }
 
     /// Every topic, with everyone on it but this tool.
@@ -123,7 +116,7 @@ impl Visitor {
     ) -> Option<S::Response> {
         let client = self.ros.create_client::<S>(service, QosProfile::services_default()).ok()?;
         self.wait(r2r::Node::is_available(&client).ok()?)?.ok()?;
-        self.wait(client.request(request).ok()?)?.ok()
+        (0..TRIES).find_map(|_| self.wait(client.request(request).ok()?)?.ok())
     }
 
     fn wait<T>(&mut self, future: impl Future<Output = T>) -> Option<T> {

@@ -39,7 +39,7 @@ impl Display for Page<'_> {
         for Reaction { event, zero_after_s } in reactions {
             writeln!(f, "  {zero_after_s:5.2} s  {event}")?;
         }
-        if config.realtime.priority.is_none() {
+        if config.realtime.priority == Some(0) {
             writeln!(
                 f,
                 "  On a busy computer these need `realtime.priority`; the margin holds without."

@@ -54,7 +54,8 @@ pub enum Record {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Realtime {
-    /// The `SCHED_RR` priority of `decision`.
+    /// The `SCHED_RR` priority of `decision`, with the others below it; 0 for none. Without it,
+    /// `decision` alone takes one, where that is permitted.
     pub priority: Option<u8>,
     /// The cores that they run on; all if empty.
     #[serde(deserialize_with = "blank_is_default")]
@@ -69,7 +70,8 @@ pub(super) fn validate(Sections { black_box, realtime, .. }: &Sections, problems
     problems.within("black_box.before", Some(black_box.before), 0.0..=3600.0);
     problems.within("black_box.after", Some(black_box.after), 0.0..=3600.0);
     // The other nodes take the two priorities below it, and 99 belongs to the kernel.
-    problems.within("realtime.priority", realtime.priority.map(f64::from), 3.0..=98.0);
+    let priority = realtime.priority.filter(|&priority| priority != 0);
+    problems.within("realtime.priority", priority.map(f64::from), 3.0..=98.0);
     let highest = realtime.cpus.iter().max().copied();
     problems.within("realtime.cpus", highest.map(f64::from), 0.0..=1023.0);
 }

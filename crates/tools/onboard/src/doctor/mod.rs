@@ -84,6 +84,9 @@ impl Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { subject, cause, remedy, .. } = self;
         let kind = if self.fault { "FAULT" } else { "note " };
-        write!(f, "{kind} {subject}: {cause}\n      remedy: {remedy}")
+        // A check names its source itself.
+        let is_named = cause.strip_prefix(subject).is_some_and(|rest| rest.starts_with('.'));
+        let subject = if is_named { String::new() } else { format!("{subject}: ") };
+        write!(f, "{kind} {subject}{cause}\n      remedy: {remedy}")
     }
 }

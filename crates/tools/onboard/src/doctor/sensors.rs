@@ -10,8 +10,8 @@ use super::{Heard, Topic, Visit};
 const LEAST_RATE: f64 = 0.75;
 /// Best-effort messages above this many bytes come in fragments, and are lost with any one.
 const BULKY: usize = 64 * 1024;
-const LOSSY: &str = "publish it reliably, or start its driver with \
-    FASTRTPS_DEFAULT_PROFILES_FILE set to share/safety/config/fastdds.xml";
+const LOSSY: &str = "publish it reliably, or make room for it: copy \
+    share/safety/config/10-safety.conf to /etc/sysctl.d, and run `sudo sysctl --system`";
 /// The cotangent of half a very wide depth camera's diagonal view.
 const CONE: f32 = 0.45;
 
