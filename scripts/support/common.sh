@@ -30,6 +30,15 @@ need_packages() {
     apt-get install -qq --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}" >&2
 }
 
+# need_cargo_tool NAME VERSION: builds it under target/ unless it is on the PATH, unoptimised.
+need_cargo_tool() {
+  PATH=$root/target/tools/bin:$PATH
+  command -v "$1" >/dev/null && return
+  say "Installing $1 $2"
+  CARGO_PROFILE_DEV_OPT_LEVEL=0 CARGO_PROFILE_DEV_DEBUG=false \
+    cargo install --quiet --locked --debug --root "$root/target/tools" "$1@$2"
+}
+
 # make_venv PYTHON FOLDER PIP_ARGUMENT...: a new virtual environment with these packages.
 make_venv() {
   "$1" -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
