@@ -1,11 +1,12 @@
 //! The outline from the footprint topic, for a robot that changes its shape.
 
 use glam::{DAffine3, Vec3Swizzles};
-use safety_base::{Checks, Level, Mono, Rejected};
+use safety_base::{Checks, Mono, Rejected};
 use safety_wire::{Outline, TransformTree};
 
-use crate::geometry::footprint::Polygon;
+use crate::geometry::polygon::Polygon;
 use crate::settings::FootprintTopic;
+use crate::verdict;
 
 #[derive(Debug)]
 pub(crate) struct Body {
@@ -49,20 +50,11 @@ impl Body {
 
     /// Appends its checks, and says whether the shape is known.
     pub fn report(&self, now: Mono, checks: &mut Checks) -> bool {
-        let (topic, failed) = (&self.settings.topic, self.rejected.is_some());
-        let check = checks.push(
-            "footprint",
-            "valid",
-            Level::Bad.when(failed),
-            u8::from(failed).into(),
-            0.0,
-        );
-        if let Some(rejected) = &self.rejected {
-            check.because(format_args!("a message on {topic} was rejected: {rejected}"));
-        }
+        let topic = &self.settings.topic;
+        verdict::of_message("footprint", topic, self.rejected.as_ref(), checks);
         let heard = |timeout| {
             checks.push_silence("footprint", topic, self.heard, self.started, now, timeout)
         };
-        self.settings.timeout.is_none_or(heard) && !failed
+        self.settings.timeout.is_none_or(heard) && self.rejected.is_none()
     }
 }

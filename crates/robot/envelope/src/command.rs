@@ -4,6 +4,7 @@ use safety_base::{Checks, Level, Mono, Now, Peers, Rejected, Twist};
 use safety_wire::Command;
 
 use crate::settings::{CommandSettings, Settings};
+use crate::verdict;
 
 #[derive(Debug, Default)]
 pub(crate) struct Request {
@@ -33,17 +34,7 @@ impl Request {
         checks.push_compatibility(Self::SOURCE, topic, self.incompatible.as_deref(), Level::Warn);
         let current = self.newest.as_ref().filter(|(_, until)| now < *until);
         let outcome = current.map_or(&Ok(Twist::ZERO), |(outcome, _)| outcome);
-        let failed = outcome.is_err();
-        let check = checks.push(
-            Self::SOURCE,
-            "valid",
-            Level::Bad.when(failed),
-            u8::from(failed).into(),
-            0.0,
-        );
-        if let Err(rejected) = outcome {
-            check.because(format_args!("a message on {topic} was rejected: {rejected}"));
-        }
+        verdict::of_message(Self::SOURCE, topic, outcome.as_ref().err(), checks);
         outcome.as_ref().copied().unwrap_or_default()
     }
 }

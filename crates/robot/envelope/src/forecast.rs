@@ -26,8 +26,7 @@ impl Forecast {
         for lidar in &mut settings.lidars {
             let is_cloud = lidar.kind.is_cloud();
             age = age.max(if is_cloud { 2.5 } else { 1.5 } / lidar.feed.rate);
-            confirming =
-                confirming.max((settings.terrain.confirm_scans - 1) as f64 / lidar.feed.rate);
+            confirming = confirming.max(settings.terrain.confirming(lidar.feed.rate.recip()));
             if is_cloud || lidar.mount.is_none() {
                 let mount = lidar.mount.get_or_insert_default();
                 let ahead = mount.matrix3.x_axis;

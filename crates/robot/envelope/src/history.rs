@@ -28,8 +28,7 @@ pub(crate) struct History {
 impl History {
     pub fn add_reading(&mut self, settings: &Settings, twist: Twist, at: Mono) {
         let (footprint, error) = (&settings.footprint, settings.odometry_error);
-        // Nothing passes at such a speed anyway, and a wild reading must not block the robot for days.
-        let speed = footprint.speed(twist).min(2.0 * settings.top_speed()) + error;
+        let speed = footprint.speed(twist).min(settings.wildest_speed()) + error;
         // Motion within the odometry's error has no direction.
         let twist = if twist.speed() <= error { Twist::new(0.0, 0.0, twist.turn) } else { twist };
         let twist = if footprint.speed(twist) <= error { Twist::ZERO } else { twist };

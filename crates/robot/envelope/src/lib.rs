@@ -1,5 +1,10 @@
 //! Finds how far the footprint can travel, and admits only a command that can stop within that. It
-//! reads the lidars and odometry itself and trusts no other node. It knows nothing of modes.
+//! reads the lidars and odometry itself and trusts no other node. It must not know the suite's modes,
+//! its configuration file or any middleware.
+//!
+//! Messages enter at `node`. `sense` turns sweeps into obstacles and clear space, and `scene` shows
+//! them as of one instant. For a command, `pilot` has `geometry` lay out the paths that the robot may
+//! take, `room` measure the free travel along them, and [`gate`] say how much speed that allows.
 
 mod body;
 mod command;
@@ -21,7 +26,8 @@ mod verdict;
 mod zones;
 
 pub use crate::forecast::Forecast;
-pub use crate::geometry::footprint::{Footprint, Polygon, ShapeError};
+pub use crate::geometry::footprint::Footprint;
+pub use crate::geometry::polygon::{Polygon, ShapeError};
 pub use crate::node::{Envelope, Input, Output};
 pub use crate::settings::{
     CommandSettings, FootprintTopic, LidarSettings, Settings, Steering, TerrainSettings,

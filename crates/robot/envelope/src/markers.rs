@@ -4,8 +4,8 @@ use glam::{DAffine2, DVec2};
 use safety_base::Twist;
 use safety_wire::{Marker, Markers, Shape};
 
-use crate::geometry::footprint::Polygon;
 use crate::geometry::path::advance;
+use crate::geometry::polygon::Polygon;
 use crate::settings::Settings;
 
 /// The stopping zone is drawn in this many pieces.

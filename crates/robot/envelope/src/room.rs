@@ -5,8 +5,8 @@ use std::f64::consts::SQRT_2;
 use glam::DVec2;
 
 use crate::geometry::fan::Fan;
-use crate::geometry::footprint::Polygon;
 use crate::geometry::path::{Obstacle, Path, Sides};
+use crate::geometry::polygon::Polygon;
 use crate::scene::{Obstacles, Scene};
 use crate::unknown::{Knowledge, Unknown};
 

@@ -3,8 +3,8 @@
 use glam::{DAffine2, DVec2};
 use safety_base::Mono;
 
-use crate::geometry::footprint::Polygon;
 use crate::geometry::path::Obstacle;
+use crate::geometry::polygon::Polygon;
 use crate::sense::Kind;
 use crate::sense::lidar::{Eye, Lidar};
 use crate::sense::memory::Memory;

@@ -73,7 +73,7 @@ impl Senses {
                 self.tracked_since = at;
             }
             let speed = |twist: Twist| settings.footprint.speed(twist);
-            let sane = reading.twist * (2.0 * settings.top_speed() / speed(reading.twist)).min(1.0);
+            let sane = reading.twist * (settings.wildest_speed() / speed(reading.twist)).min(1.0);
             let (stamp, feed) = (reading.header.stamp, self.odometry.feed());
             let lasted = self.last_stamp.replace(stamp).map(|last| stamp - last);
             let usable = |lasted: &f64| {
@@ -123,9 +123,9 @@ impl Senses {
             // Data may be as old as the timeout on arrival, and then the next may take as long.
             let Feed { source, timeout, .. } = watch.feed();
             let (silence, limit) = (watch.silence(now), timeout + GRACE);
-            longest = longest.max(limit + 2.0 * timeout);
-            let current =
-                measured.filter(|&at| silence <= limit && now - at <= limit + 2.0 * timeout);
+            let oldest = limit + 2.0 * timeout;
+            longest = longest.max(oldest);
+            let current = measured.filter(|&at| silence <= limit && now - at <= oldest);
             let missing =
                 if silence > limit || measured.is_some() { Level::Bad } else { Level::Unchecked };
             let check =

@@ -5,7 +5,8 @@ use safety_base::{Feed, Twist};
 use safety_wire::LidarKind;
 
 use crate::gate::{Inputs, Law};
-use crate::geometry::footprint::{Footprint, Polygon};
+use crate::geometry::footprint::Footprint;
+use crate::geometry::polygon::Polygon;
 use crate::zones::Zone;
 
 /// The robot and its sensors, as they are with one profile or with none.
@@ -134,6 +135,13 @@ pub struct LidarSettings {
     pub resolution: Option<f64>,
 }
 
+impl TerrainSettings {
+    /// How long a lone return may wait to be confirmed, with sweeps this many seconds apart.
+    pub(crate) fn confirming(&self, period: f64) -> f64 {
+        period * (self.confirm_scans - 1) as f64
+    }
+}
+
 impl Settings {
     /// The command within the robot's limits, on the same arc.
     pub(crate) fn clamp(&self, twist: Twist) -> Twist {
@@ -157,8 +165,14 @@ impl Settings {
     }
 
     /// The most speed of the fastest point under any command.
-    pub(crate) fn top_speed(&self) -> f64 {
+    fn top_speed(&self) -> f64 {
         self.max_speed + self.max_turn_rate * self.footprint.radius
+    }
+
+    /// The most that a reading counts for. Nothing passes at such a speed anyway, and a wild
+    /// reading must not block the robot for days.
+    pub(crate) fn wildest_speed(&self) -> f64 {
+        2.0 * self.top_speed()
     }
 
     /// The most travel that any command needs to be free.
@@ -170,7 +184,7 @@ impl Settings {
         self.law.needs(&Inputs {
             request: self.top_speed(),
             age: timeout + period,
-            confirming: period * (self.terrain.confirm_scans - 1) as f64,
+            confirming: self.terrain.confirming(period),
             usual_age: 3.0 * period,
             ..Inputs::default()
         })

@@ -1,7 +1,7 @@
 //! Puts what limits a command into words.
 
 use glam::DVec2;
-use safety_base::{Checks, Level, Twist};
+use safety_base::{Checks, Level, Rejected, Twist};
 use safety_wire::Admission;
 
 use crate::command::Request;
@@ -9,6 +9,20 @@ use crate::pilot::Verdict;
 use crate::room::Cause;
 use crate::settings::Settings;
 use crate::zones::Entered;
+
+/// Appends the check that the newest message on a topic could be used.
+pub(crate) fn of_message(
+    source: &str,
+    topic: &str,
+    rejected: Option<&Rejected>,
+    checks: &mut Checks,
+) {
+    let failed = rejected.is_some();
+    let check = checks.push(source, "valid", Level::Bad.when(failed), u8::from(failed).into(), 0.0);
+    if let Some(rejected) = rejected {
+        check.because(format_args!("a message on {topic} was rejected: {rejected}"));
+    }
+}
 
 /// Appends the check of a zone that limits the command.
 pub(crate) fn of_zone(&Entered { zone, share, count, place }: &Entered<'_>, checks: &mut Checks) {

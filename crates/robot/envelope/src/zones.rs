@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use glam::DVec2;
 use safety_base::{Mono, Twist};
 
-use crate::geometry::footprint::Polygon;
+use crate::geometry::polygon::Polygon;
 use crate::scene::Scene;
 use crate::sense::Kind;
 

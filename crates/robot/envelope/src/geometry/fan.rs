@@ -7,8 +7,9 @@ use std::f64::consts::PI;
 use glam::{DVec2, DVec3};
 use safety_base::Twist;
 
-use super::footprint::{Footprint, Polygon};
+use super::footprint::Footprint;
 use super::path::{Obstacle, Path, Sides, advance};
+use super::polygon::Polygon;
 
 /// Neighbouring arcs end at most this far apart, in metres, unless that takes too many.
 const SPACING: f64 = 0.1;

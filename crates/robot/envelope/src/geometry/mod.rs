@@ -5,3 +5,4 @@ pub(crate) mod footprint;
 #[cfg(test)]
 mod oracle;
 pub(crate) mod path;
+pub(crate) mod polygon;

@@ -6,8 +6,9 @@ use glam::DVec2;
 use safety_base::Twist;
 
 use super::fan::{Braking, Fan};
-use super::footprint::{Footprint, Polygon};
+use super::footprint::Footprint;
 use super::path::{Obstacle, Sides};
+use super::polygon::Polygon;
 
 const STEP: f64 = 0.002;
 const SHAPES: [&[[f64; 2]]; 4] = [

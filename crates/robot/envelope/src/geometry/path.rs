@@ -3,7 +3,8 @@
 use glam::{DAffine2, DMat2, DVec2};
 use safety_base::Twist;
 
-use super::footprint::{Footprint, Polygon, velocity};
+use super::footprint::{Footprint, velocity};
+use super::polygon::Polygon;
 
 /// No point is taken to pass the outline at less than this share of the fastest point's speed.
 const SLOWEST: f64 = 0.1;

@@ -5,11 +5,12 @@ use std::f32::consts::{PI, TAU};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use safety_wire::{Cloud, Columns};
 
-use super::lidar::{Context, Sweep, components, deskew};
+use super::quick::{angle, whole};
 use super::rays::{BLOCK, Band, Ends, sort};
 use super::returns::RIM;
+use super::sweep::{Context, Sweep, components, deskew};
 use super::terrain::{Limits, RINGS, SECTORS, Terrain};
-use super::view::{Layout, angle, whole};
+use super::view::Layout;
 
 /// The most directions into which the rays are sorted.
 const MOST_BINS: usize = 1 << 14;

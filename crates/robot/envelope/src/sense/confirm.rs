@@ -2,8 +2,8 @@
 
 use glam::Affine2;
 
-use super::lidar::Sweep;
 use super::returns::{Kind, LEVEL, RIM, SPOT, Spot};
+use super::sweep::Sweep;
 use crate::settings::Settings;
 
 /// This many returns in neighbouring spots are a thing at once.
@@ -119,11 +119,7 @@ fn was_there(
     let approach = (settings.law.obstacle_speed * (sweep.time - old.time).abs()) as f32;
     let across = WANDER + range * layout.step.abs().max(WANDER_ANGLE) + approach;
     let along = WANDER + 2.0 * settings.law.range_error as f32 + approach;
-    let to_old = if carried {
-        Affine2::IDENTITY
-    } else {
-        (old.view.pose.inverse() * sweep.view.pose).as_affine2()
-    };
+    let to_old = if carried { Affine2::IDENTITY } else { sweep.frame_to(old) };
     let (place, ray) = (to_old.transform_point2(place), to_old.transform_vector2(ray));
     let is_it = |other: &Spot| {
         let offset = old.returns.place(other.nearest) - place;
@@ -140,8 +136,7 @@ fn was_there(
 }
 
 fn was_leaf(settings: &Settings, sweep: &Sweep, spot: &Spot, old: &Sweep) -> bool {
-    let to_old = (old.view.pose.inverse() * sweep.view.pose).as_affine2();
-    let place = to_old.transform_point2(sweep.returns.place(spot.nearest));
+    let place = sweep.frame_to(old).transform_point2(sweep.returns.place(spot.nearest));
     let mut there = old.returns.around(place, SPOT).peekable();
     there.peek().is_some() && there.all(|other| is_leaf(settings, old, other))
 }

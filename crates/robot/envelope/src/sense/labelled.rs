@@ -8,7 +8,7 @@ use safety_base::{Feed, Header, Mono, Stamps};
 use safety_wire::{Cloud, LidarKind};
 
 use super::cloud::CloudReader;
-use super::lidar::{Context, Sweep};
+use super::sweep::{Context, Sweep};
 use super::track::Track;
 use crate::gate::Law;
 use crate::settings::*;

@@ -1,17 +1,18 @@
 //! One lidar's topic: its messages, dated and placed, and its last few sweeps.
 
 use fearless_simd::{Level, dispatch};
-use glam::{Affine3A, DAffine2, DVec2, Vec2, Vec3, Vec3Swizzles};
-use safety_base::{Header, Mono, Now, Rejected, Twist, Watch};
+use glam::{Affine3A, DAffine2, DVec2, Vec2};
+use safety_base::{Header, Mono, Now, Rejected, Watch};
 use safety_wire::TransformTree;
 
 use super::cloud::CloudReader;
 use super::confirm::kind;
-use super::memory::{Keyframes, Memory};
-use super::returns::{Kind, Returns};
+use super::keyframes::Keyframes;
+use super::memory::Memory;
+use super::returns::Kind;
 use super::scan::ScanReader;
+use super::sweep::{Context, Sweep};
 use super::track::Track;
-use super::view::{Layout, View};
 use crate::settings::{LidarSettings, Settings};
 
 /// The most sensors that may share one topic.
@@ -41,30 +42,6 @@ pub(crate) struct Eye {
     period: f64,
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct Sweep {
-    pub view: View,
-    pub(super) returns: Returns,
-    /// The time of the view's pose.
-    pub time: Mono,
-    /// When its oldest beam was measured.
-    pub measured: Mono,
-    /// How many its sensor had before it.
-    pub round: usize,
-}
-
-/// What is known of a message before it is read.
-pub(super) struct Context<'a> {
-    pub settings: &'a Settings,
-    pub lidar: &'a LidarSettings,
-    pub track: &'a Track,
-    /// From the sensor's frame to the robot's, lowered to the ground.
-    pub mount: Affine3A,
-    /// Its stamp and its arrival on the monotonic clock.
-    pub dated: Mono,
-    pub arrived: Mono,
-}
-
 /// All else that the envelope knows.
 pub(crate) struct Surroundings<'a> {
     pub transforms: &'a TransformTree,
@@ -88,7 +65,7 @@ impl Lidar {
     pub fn delays(&self, settings: &Settings) -> (f64, f64) {
         let period = self.eyes.iter().map(|eye| eye.period).fold(0.0, f64::max);
         let ages = self.eyes.iter().map(|eye| eye.arrived - eye.sweeps[0].measured + eye.period);
-        (period * (settings.terrain.confirm_scans - 1) as f64, ages.fold(0.0, f64::max))
+        (settings.terrain.confirming(period), ages.fold(0.0, f64::max))
     }
 
     /// `index` is this lidar's place in the settings.
@@ -227,56 +204,4 @@ impl Eye {
     fn is_gone(&self, lidar: &LidarSettings, now: Mono) -> bool {
         now - self.arrived > lidar.feed.timeout.max(2.5 * self.period)
     }
-}
-
-impl Context<'_> {
-    pub fn origin(&self) -> Vec3 {
-        self.mount.translation.into()
-    }
-
-    /// Starts a sweep whose beams were measured from `measured` on, as seen from the robot at
-    /// `time`. Returns the robot's motion then.
-    pub fn start(
-        &self,
-        sweep: &mut Sweep,
-        measured: Mono,
-        time: Mono,
-        layout: impl FnOnce(Twist) -> Layout,
-    ) -> Twist {
-        let (origin, twist) = (self.origin(), self.track.twist(time));
-        (sweep.measured, sweep.time, sweep.view.pose) = (measured, time, self.track.pose(time));
-        sweep.returns.clear();
-        sweep.view.reset(Layout {
-            origin: origin.xy(),
-            height: origin.z,
-            reach: self.reach(),
-            width: self.settings.object_width as f32,
-            ..layout(twist)
-        });
-        twist
-    }
-
-    /// The distance from the sensor beyond which nothing matters.
-    pub fn reach(&self) -> f32 {
-        self.settings.reach() as f32 + self.origin().xy().length()
-    }
-
-    /// Whether a place in the robot's frame is one of its own parts.
-    #[inline]
-    pub fn is_masked(&self, place: Vec2) -> bool {
-        self.settings.masks.iter().any(|mask| mask.contains(place.as_dvec2()))
-    }
-}
-
-/// For a robot that moves with `twist`: from its frame `seconds` later to its present one, to the
-/// second order in the angle.
-#[inline(always)]
-pub(super) fn deskew(twist: [f32; 3], seconds: f32, place: Vec2) -> Vec2 {
-    let [x, y, angle] = twist.map(|speed| speed * seconds);
-    let moved = Vec2::new(x, y);
-    place * (1.0 - angle * angle / 2.0) + moved + (place + moved / 2.0).perp() * angle
-}
-
-pub(super) fn components(twist: Twist) -> [f32; 3] {
-    [twist.x, twist.y, twist.turn].map(|speed| speed as f32)
 }

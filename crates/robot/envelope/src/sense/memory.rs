@@ -1,22 +1,16 @@
-//! What has dropped out of view: obstacles, and space that was seen clear.
+//! Obstacles that have dropped out of view.
 
 use std::cell::Cell;
-use std::collections::VecDeque;
 
 use fearless_simd::{Level, dispatch};
 use glam::{DVec2, Vec2};
 use safety_base::Mono;
 
 use super::confirm::kind;
-use super::lidar::Sweep;
 use super::returns::{Key, Kind, RIM, Spot};
-use super::view::View;
+use super::sweep::Sweep;
 use crate::settings::Settings;
 
-/// The most views kept for one sensor.
-const MOST_KEYFRAMES: usize = 64;
-/// A view is kept when the robot has moved this far since the last one, in metres.
-const KEYFRAME_TRAVEL: f64 = 0.15;
 /// Beyond this many remembered points, some that never stopped the robot go.
 const MOST_POINTS: usize = 50_000;
 /// What is remembered within this distance of a point that stops the robot is kept, in metres.
@@ -104,6 +98,10 @@ impl Memory {
         });
 
         let places = self.offsets.iter().copied().zip(self.located.iter().copied());
+        // The rim of a hole is bare ground itself.
+        let is_gone = |offset, located, height, is_rim: bool| {
+            (!is_rim && view.is_bare(located)) || view.shows_gone(offset, located, height)
+        };
         let (outline, reach) = (&settings.footprint.outline, view.layout.reach + 1.0);
         let (oldest, mut surplus) =
             (*time - settings.memory, self.points.len().saturating_sub(MOST_POINTS));
@@ -127,16 +125,14 @@ impl Memory {
                 || located[1] > reach
                 || returns.recognise(*key)
                 || under()
-                || view.shows_gone(offset, located, *height)
-                || (*kind != Kind::Rim && view.is_bare(located))
+                || is_gone(offset, located, *height, *kind == Kind::Rim)
             {
                 self.points.swap_remove(index as usize);
             }
         }
         for (&index, (offset, located)) in self.unmatched.iter().zip(places.skip(self.due.len())) {
             let spot = &earlier[0].returns.spots[index as usize];
-            let bare = spot.low != RIM && view.is_bare(located);
-            if !bare && !view.shows_gone(offset, located, spot.high.max(0.0)) {
+            if !is_gone(offset, located, spot.high.max(0.0), spot.low == RIM) {
                 self.points.extend(remember(settings, earlier, spot, lidar, self.held));
             }
         }
@@ -187,38 +183,4 @@ fn remember(
         nearest: f64::MAX,
         since,
     })
-}
-
-/// One sensor's views from along the way, the newest first.
-#[derive(Debug, Default)]
-pub(crate) struct Keyframes {
-    views: VecDeque<(Mono, View)>,
-}
-
-impl Keyframes {
-    pub(super) fn offer(&mut self, settings: &Settings, sweep: &Sweep) {
-        let radius = settings.footprint.radius;
-        let near = |(_, view): &(Mono, View)| {
-            let step = view.pose.inverse() * sweep.view.pose;
-            step.translation.length() + radius * step.matrix2.x_axis.distance(DVec2::X)
-                < KEYFRAME_TRAVEL
-        };
-        // The newest is kept up to date until the robot is far enough from the one before it.
-        let reused = if self.views.get(1).is_some_and(near) && self.views.front().is_some_and(near)
-        {
-            self.views.pop_front()
-        } else if self.views.len() == MOST_KEYFRAMES {
-            self.views.pop_back()
-        } else {
-            None
-        };
-        let mut view = reused.unwrap_or_default().1;
-        view.copy_from(&sweep.view);
-        self.views.push_front((sweep.time, view));
-    }
-
-    /// Those from `time` on.
-    pub fn since(&self, time: Mono) -> impl Iterator<Item = &View> {
-        self.views.iter().take_while(move |(seen, _)| *seen >= time).map(|(_, view)| view)
-    }
 }

@@ -3,13 +3,16 @@
 
 mod cloud;
 mod confirm;
+mod keyframes;
 #[cfg(test)]
 mod labelled;
 pub(crate) mod lidar;
 pub(crate) mod memory;
+mod quick;
 mod rays;
 mod returns;
 mod scan;
+mod sweep;
 mod terrain;
 pub(crate) mod track;
 pub(crate) mod view;

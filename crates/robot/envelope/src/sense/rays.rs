@@ -3,7 +3,7 @@
 
 use glam::Vec2;
 
-use super::lidar::{Context, Sweep};
+use super::sweep::{Context, Sweep};
 
 /// Rays are sorted in blocks of this many, which stay in the cache.
 pub(super) const BLOCK: usize = 256;

@@ -5,8 +5,8 @@ use std::f32::consts::{PI, TAU};
 use glam::{Mat2, Vec2, Vec3, Vec3Swizzles};
 use safety_wire::{Beam, Scan};
 
-use super::lidar::{Context, Sweep, components, deskew};
 use super::rays::{BLOCK, Band, Ends, sort};
+use super::sweep::{Context, Sweep, components, deskew};
 use super::view::Layout;
 
 /// Sectors in which a tilted scanner's height is noted.

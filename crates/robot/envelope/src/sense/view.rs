@@ -4,6 +4,7 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use glam::{Affine2, DAffine2, DVec2, Mat2, Vec2};
 
+use super::quick::{angle, whole};
 use super::terrain::{RINGS, SECTORS};
 
 /// Each ray is cut into this many cells, one bit each.
@@ -27,7 +28,7 @@ pub(crate) struct View {
     pub layout: Layout,
     /// How steeply the lowest ray falls in each sector of a whole turn; empty for a level scanner.
     pub steepest: Vec<f32>,
-    /// For each such sector of a cloud, the terrain's rings that are bare ground. It is not copied.
+    /// For each such sector of a cloud, the terrain's rings that are bare ground.
     pub bare: Vec<u64>,
     /// For each direction, the cells in which an object would have been hit.
     rays: Vec<u128>,
@@ -90,11 +91,10 @@ impl View {
         self.rays.resize(layout.count, 0);
     }
 
-    /// Becomes a copy of `other`, keeping its buffers.
+    /// Takes over the space that `other` shows clear, keeping its own buffer.
     pub fn copy_from(&mut self, other: &Self) {
         (self.pose, self.layout) = (other.pose, other.layout);
         (self.per_turn, self.per_metre) = (other.per_turn, other.per_metre);
-        self.steepest.clone_from(&other.steepest);
         self.rays.clone_from(&other.rays);
         self.anywhere = other.anywhere;
     }
@@ -265,8 +265,7 @@ impl Lookout<'_> {
         let sideways = |a: &&Vec2, b: &&Vec2| 0f32.total_cmp(&(a.perp_dot(**b) * view.layout.step));
         let ends = [offsets.iter().min_by(sideways), offsets.iter().max_by(sideways)];
         let [a, b] = ends.map(|end| view.position(end.copied().unwrap_or_default()));
-        let (per_turn, spread) =
-            (TAU / view.layout.step.abs(), 1.1 * pad / near / view.layout.step.abs());
+        let (per_turn, spread) = (view.per_turn, 1.1 * pad / near / view.layout.step.abs());
         // The corners span less than half a turn, so the short way round is the one between them.
         let (low, high) = (a.min(b), a.max(b));
         let (from, to) =
@@ -274,26 +273,4 @@ impl Lookout<'_> {
         let lift = if from < spread { per_turn } else { 0.0 };
         view.covers([from - spread + lift, to + spread + lift], [near, far])
     }
-}
-
-/// The nearest whole number from 0 to `most`, which is under 2^22. Unlike a cast, it vectorises.
-#[inline(always)]
-pub(super) fn whole(value: f32, most: f32) -> u32 {
-    /// Floats from here on have no fraction.
-    const WHOLE: f32 = (1 << 23) as f32;
-    let value = if value > 0.0 { value } else { 0.0 };
-    (if value < most { value } else { most } + WHOLE).to_bits() - WHOLE.to_bits()
-}
-
-/// `atan2` to within 2e-5 rad, by an odd polynomial on the first octant.
-#[inline(always)]
-pub(super) fn angle(vector: Vec2) -> f32 {
-    let (x, y) = (vector.x.abs(), vector.y.abs());
-    let (small, large) = if y > x { (x, y) } else { (y, x) };
-    let ratio = small / (large + f32::MIN_POSITIVE);
-    let square = ratio * ratio;
-    let terms = [-0.085_133, 0.180_141, -0.330_299_5, 0.999_866];
-    let octant = ratio * terms.into_iter().fold(0.020_835_1, |sum, term| sum * square + term);
-    let quadrant = if y > x { FRAC_PI_2 - octant } else { octant };
-    (if vector.x < 0.0 { PI - quadrant } else { quadrant }).copysign(vector.y)
 }
