@@ -30,11 +30,12 @@ class Run:
     output: str
 
 
-def run(command: list[str]) -> Run:
+def run(command: list[str], statuses: tuple[int, ...] = (0,), stdin: str = "") -> Run:
     """Processor time, the kernel's included, so that other work on the machine counts less."""
-    done = subprocess.run(["time", "-f", "%U %S %M", *command], capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(f"{command} failed:\n{done.stderr}")
+    timed = ["time", "-f", "%U %S %M", *command]
+    done = subprocess.run(timed, capture_output=True, text=True, input=stdin)
+    if done.returncode not in statuses:
+        sys.exit(f"{command} failed:\n{done.stdout[-2000:]}{done.stderr}")
     user, kernel, kibibytes = map(float, done.stderr.split()[-3:])
     return Run(max(user + kernel, 0.01), kibibytes * 1024 / 1e6, done.stdout)
 

@@ -53,3 +53,13 @@ unless_done() {
   "${@:3}"
   printf '%s\n' "$2" >"$1"
 }
+
+# bag_benchmark SCRIPT ARGUMENT...: runs a benchmark of the release build, with rosbags and OpenCV.
+bag_benchmark() {
+  local venv=$root/target/bench-replay-venv packages=(opencv-python-headless==5.1.0.95 "$rosbags")
+  need_packages time
+  mkdir -p "$root/target"
+  unless_done "$venv.done" "$root ${packages[*]}" make_venv python3 "$venv" "${packages[@]}"
+  cargo build --quiet --release --package safety-cli
+  exec "$venv/bin/python" "$support/$1" "${@:2}"
+}
