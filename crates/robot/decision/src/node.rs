@@ -65,7 +65,7 @@ pub enum Output {
     Diagnostics,
     /// The configuration's text.
     Config,
-    /// Word that a reset was granted.
+    /// Word that a reset was granted, and whether remembered obstacles go.
     Reset,
 }
 
@@ -296,8 +296,10 @@ impl Core for Decision {
         if self.modes.emergency_latch || self.modes.fault_latch {
             Err(format!("refused while the cause lasts: {}", self.causes.fault()))
         } else {
-            out.publish(Output::Reset, Bool(true).encode(&mut self.buffer));
-            Ok(if was_latched { "the latch is cleared" } else { "there was no latch" }.into())
+            // Whoever clears a latch has not been told of an obstacle that is out of view.
+            out.publish(Output::Reset, Bool(!was_latched).encode(&mut self.buffer));
+            let forgot = "there was no latch; remembered obstacles are dropped";
+            Ok(if was_latched { "the latch is cleared" } else { forgot }.into())
         }
     }
 

@@ -62,7 +62,8 @@ impl Selector {
 }
 
 impl Reactions {
-    pub(crate) fn to(&self, check: &Check) -> Reaction {
+    /// The reaction to a check.
+    pub fn to(&self, check: &Check) -> Reaction {
         let configured = |pick: fn(&Policy) -> Option<Reaction>| {
             let matching = self.policies.iter().filter(|(selector, _)| selector.selects(check));
             let given = matching.filter_map(|(selector, policy)| Some((selector, pick(policy)?)));
@@ -79,7 +80,7 @@ impl Reactions {
     }
 
     /// Appends a check for each combination, with the level of the member that decides it.
-    pub(crate) fn combine(&self, checks: &mut Checks) {
+    pub fn combine(&self, checks: &mut Checks) {
         for Combination { name, all, members } in &self.combinations {
             let worst = members.iter().map(|member| {
                 let selected = checks.iter().filter(|check| member.selects(check));

@@ -52,9 +52,9 @@ impl Body {
     pub fn report(&self, now: Mono, checks: &mut Checks) -> bool {
         let topic = &self.settings.topic;
         verdict::of_message("footprint", topic, self.rejected.as_ref(), checks);
-        let heard = |timeout| {
-            checks.push_silence("footprint", topic, self.heard, self.started, now, timeout)
-        };
-        self.settings.timeout.is_none_or(heard) && self.rejected.is_none()
+        // The shape may have changed before this process started, so one outline is always needed.
+        let timeout = self.settings.timeout.unwrap_or(f64::INFINITY);
+        checks.push_silence("footprint", topic, self.heard, self.started, now, timeout)
+            && self.rejected.is_none()
     }
 }

@@ -12,6 +12,7 @@ mod forecast;
 pub mod gate;
 mod geometry;
 mod history;
+mod laps;
 mod markers;
 mod node;
 mod pilot;
@@ -29,6 +30,7 @@ pub use crate::forecast::Forecast;
 pub use crate::geometry::footprint::Footprint;
 pub use crate::geometry::polygon::{Polygon, ShapeError};
 pub use crate::node::{Envelope, Input, Output};
+pub use crate::senses::GRACE;
 pub use crate::settings::{
     CommandSettings, FootprintTopic, LidarSettings, Settings, Steering, TerrainSettings,
 };

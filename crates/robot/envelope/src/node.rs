@@ -3,7 +3,7 @@
 use glam::DVec2;
 use safety_base::{Core, Mono, Now, Outbox, Peers, Rejected, Twist};
 use safety_e2e::{HEADER, Sender};
-use safety_wire::{Admission, Report};
+use safety_wire::{Admission, Bool, Message, Report};
 
 use crate::body::Body;
 use crate::command::Request;
@@ -35,7 +35,7 @@ pub enum Input {
     Profile,
     /// A changed outline.
     Footprint,
-    /// Word from `decision` that a reset was granted.
+    /// Word from `decision` that a reset was granted, and whether remembered obstacles go.
     Reset,
 }
 
@@ -167,7 +167,10 @@ impl Core for Envelope {
             Input::Profile => self.selection.receive(&self.profiles, bytes, now.mono),
             Input::Footprint => self.reshape(bytes, now.mono),
             Input::Reset => {
-                self.senses.forget(now.mono);
+                match Bool::decode(bytes)? {
+                    Bool(true) => self.senses.forget(now.mono),
+                    Bool(false) => self.senses.doubt(now.mono),
+                }
                 Ok(())
             }
         }

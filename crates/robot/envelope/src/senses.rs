@@ -1,10 +1,11 @@
 //! The lidars and the odometry together: whether they are fresh, and the scene that they give.
 
 use safety_base::{Checks, Feed, Level, Mono, Now, Rejected, Stamp, Stamps, Twist, Watch};
-use safety_wire::{Accounts, Odometer, Reading, TransformTree};
+use safety_wire::{Accounts, Header, Message, Odometer, Reading, TransformTree};
 
 use crate::gate::Inputs;
 use crate::history::History;
+use crate::laps::Laps;
 use crate::pilot::Timing;
 use crate::scene::Scene;
 use crate::sense::lidar::{Lidar, Surroundings};
@@ -14,7 +15,7 @@ use crate::settings::Settings;
 
 /// Seconds that the envelope waits beyond a source's timeout, so that the source's monitor names
 /// the fault first. The law counts the data's age all the while.
-const GRACE: f64 = 0.15;
+pub const GRACE: f64 = 0.15;
 /// The name of the check that a source gives the envelope what it needs.
 const USABLE: &str = "usable";
 
@@ -26,6 +27,7 @@ pub(crate) struct Senses {
     pub history: History,
     pub memory: Memory,
     odometer: Odometer,
+    laps: Laps,
     last_stamp: Option<Stamp>,
     track: Track,
     /// Since when the track has had no gap, so that old views can be placed.
@@ -53,6 +55,7 @@ impl Senses {
             history: History::default(),
             memory: Memory::default(),
             odometer: Odometer::default(),
+            laps: Laps::default(),
             last_stamp: None,
             track: Track::default(),
             tracked_since: now,
@@ -68,13 +71,17 @@ impl Senses {
     ) -> Result<(), Rejected> {
         let reading = Reading::decode(bytes, &settings.frame, &self.transforms, now.mono);
         let outcome = reading.map_err(Rejected::from).and_then(|reading| {
+            let (stamp, position) = (reading.header.stamp, reading.pose.translation);
+            if self.laps.reading(stamp, position, settings.max_speed, now.mono) {
+                self.start_over(now.mono);
+            }
             let at = self.odometry.date(reading.header, now)?;
             if self.odometry.is_silent(now.mono) {
                 self.tracked_since = at;
             }
             let speed = |twist: Twist| settings.footprint.speed(twist);
             let sane = reading.twist * (settings.wildest_speed() / speed(reading.twist)).min(1.0);
-            let (stamp, feed) = (reading.header.stamp, self.odometry.feed());
+            let feed = self.odometry.feed();
             let lasted = self.last_stamp.replace(stamp).map(|last| stamp - last);
             let usable = |lasted: &f64| {
                 feed.stamps == Stamps::Header && (0.0..=feed.timeout).contains(lasted)
@@ -98,6 +105,9 @@ impl Senses {
         bytes: &[u8],
         now: Now,
     ) -> Result<(), Rejected> {
+        if lidar == 0 && Header::decode(bytes).is_ok_and(|it| self.laps.sweep(it.stamp, now.mono)) {
+            self.start_over(now.mono);
+        }
         let around = Surroundings {
             transforms: &self.transforms,
             track: &self.track,
@@ -109,6 +119,17 @@ impl Senses {
     /// Forgets all that is not in view. Where an obstacle was is then unknown, and not clear.
     pub fn forget(&mut self, now: Mono) {
         (self.memory, self.tracked_since) = (Memory::default(), now);
+    }
+
+    /// Forgets only what was seen clear.
+    pub fn doubt(&mut self, now: Mono) {
+        self.tracked_since = now;
+    }
+
+    /// Forgets the sweeps too, which were of another place.
+    fn start_over(&mut self, now: Mono) {
+        self.forget(now);
+        self.lidars.iter_mut().for_each(|lidar| lidar.eyes.clear());
     }
 
     /// Appends a check on each source, and returns the evidence if it permits motion.
