@@ -35,8 +35,8 @@ decision: {resume_after: 0}
 pub const SENSORS: &str = "
 odometry: {topic: odom, rate: 10, speed_error: 0.02, stamps: arrival}
 lidars:
-  a: {topic: scan, type: scan, rate: 10, range_error: 0.02, stamps: arrival}
-  b: {topic: points, type: cloud, rate: 10, range_error: 0.02, stamps: arrival}
+  a: {topic: scan, type: scan, rate: 10, range_error: 0.02, stamps: arrival, stamp_offset: 0}
+  b: {topic: points, type: cloud, rate: 10, range_error: 0.02, stamps: arrival, stamp_offset: 0}
   c: {topic: sonar, type: range, rate: 10, range_error: 0.02}
 ";
 

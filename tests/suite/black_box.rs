@@ -4,7 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use safety_bag::Bag;
+use safety_evaluate::{Origin, Replay, Setup};
 use safety_onboard::black_box;
+use safety_suite::Config;
 use safety_wire::{Header, Message, Pose, Transform, Transforms};
 
 use crate::rig::*;
@@ -114,4 +116,46 @@ e2e: {protect: {arm: {from: /arm, to: /arm_e2e, type: farm_msgs/msg/Arm, data_id
     let bag = Bag::open(&clips(folder.path())[0]).unwrap();
     let arm = bag.topics().iter().find(|topic| topic.name == "/arm").unwrap();
     assert_eq!((&*arm.type_name, arm.messages), ("farm_msgs/msg/Arm", 1));
+}
+
+#[test]
+fn a_clip_replays_without_the_users_rule_files_pictures_and_programs() {
+    let [home, folder] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let rules = "input Camera c; rule mine { yield ok; } test \"grey.png\": mine == ok;";
+    let program = "let node watch (x) = assume \"it is small\" x < 1.; x";
+    fs::write(home.path().join("own.visal"), rules).unwrap();
+    fs::write(home.path().join("own.zls"), program).unwrap();
+    image::GrayImage::new(64, 48).save(home.path().join("grey.png")).unwrap();
+    let more = "cameras: {eye: {left: /eye, rate: 10, rules: own.visal}}
+streams: {own: {program: own.zls, rate: 10, get: {x: {topic: /cmd_vel_in, field: linear.x}}}}
+decision: {reactions: {eye: {bad: ignore}, eye.mine: {warn: stop}}}";
+    let config = Config::parse(&text(&[], more), &home.path().join("robot.yaml")).unwrap();
+    drop(home);
+    let record = |config: &_, now| black_box::node(config, folder.path().into(), now);
+    let mut rig = Rig::beside(config, record);
+    for speed in [0.5, 1.5] {
+        rig.command(speed, 0.0);
+        rig.run(6.0);
+    }
+    drop(rig);
+
+    let clip = &clips(folder.path())[0];
+    for settings in [vec![], vec!["envelope.margin=0.3".parse().unwrap()]] {
+        let replay = Replay { setup: Setup::new(None, settings).unwrap(), ..Replay::default() };
+        let outcome = replay.evaluate(clip, None, &|_| {}).unwrap().outcome;
+        assert_eq!(outcome.configuration, Some(Origin::Recorded), "{outcome:?}");
+        let stop = outcome.summary.stops.last().unwrap();
+        assert_eq!((&*stop.source, &*stop.check), ("own", "assumptions"), "{outcome:?}");
+    }
+}
+
+#[test]
+fn a_clock_that_steps_back_begins_a_new_clip() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut rig = recording(folder.path(), "record: all");
+    rig.clock_step = Some(-20.0);
+    rig.run(10.0);
+    drop(rig);
+    let spans = clips(folder.path()).into_iter().map(|c| Bag::open(&c).unwrap().span().unwrap());
+    assert_eq!(spans.map(|(a, b)| (b - a).round() as u32).collect::<Vec<_>>(), [30, 10]);
 }

@@ -60,7 +60,8 @@ fn an_ackermann_robot_is_checked_on_the_arc_that_it_can_steer() {
         rig.run(4.0)
     };
     let tight = Twist::new(0.5, 0.0, 1.2);
-    assert_eq!(speed("ackermann", tight), tight);
+    assert_eq!(speed("ackermann\n  min_turn_radius: 0.4", tight), tight);
+    assert!(speed("ackermann", tight).x < 0.3);
     assert!(speed("ackermann\n  min_turn_radius: 3", tight).x < 0.3);
     assert_eq!(speed("ackermann", Twist::new(0.0, 0.0, 1.0)), Twist::ZERO);
 }
@@ -68,14 +69,18 @@ fn an_ackermann_robot_is_checked_on_the_arc_that_it_can_steer() {
 #[test]
 fn an_implement_that_unfolds_widens_the_footprint() {
     let topic = format!("{FOOTPRINT}\n  footprint_topic: {{topic: /outline}}");
-    let mut rig = Rig::driving(config(&[(FOOTPRINT, &topic)], ""), 1.0);
+    let mut rig = Rig::new(config(&[(FOOTPRINT, &topic)], ""));
+    rig.command(1.0, 0.0);
+    rig.run(5.0);
+    rig.assert_cause(Mode::Starting, "footprint.timeout", "/outline");
     let outline = |half: f32| {
         let corners = [[0.5, half], [0.5, -half], [-0.5, -half], [-0.5, half]]
             .map(|[x, y]| [x, y, 0.0].into());
         Outline { header: None, corners: corners.into() }.to_bytes()
     };
     rig.see(post(0.7, 1.0));
-    assert_eq!(rig.run(1.0), forward(1.0));
+    rig.runner.deliver("/outline", &outline(0.35)).unwrap();
+    assert_eq!(rig.run(4.0), forward(1.0));
     rig.runner.deliver("/outline", &outline(1.2)).unwrap();
     assert_eq!(rig.run(0.01), Twist::ZERO);
     rig.runner.deliver("/outline", &outline(f32::NAN)).unwrap_err();

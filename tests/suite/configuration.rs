@@ -139,3 +139,33 @@ fn no_damaged_configuration_panics_the_suite() {
     }
     assert!(ran > 30, "{ran}");
 }
+
+#[test]
+fn a_lidar_that_is_dated_by_arrival_must_state_its_latency() {
+    for (offset, words) in
+        [("", "missing"), ("stamp_offset:", "missing"), ("stamp_offset: 0.1", "0.1 is not")]
+    {
+        let said = error(&text(&[], &format!("    stamps: arrival\n    {offset}")));
+        assert!(said.contains(&format!("lidars.front.stamp_offset: {words}")), "{said}");
+    }
+}
+
+#[test]
+fn the_text_carries_its_files_whatever_they_hold() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let odd = [
+        " ", "\t", "\n", "\r\n", "\r", "\n---\n", "#", ": ", "'", "\"", "\\", "\0", "\u{85}", "é",
+        "x",
+    ];
+    for round in 0..40 {
+        let folder = tempfile::tempdir().unwrap();
+        let comment: String = (0..round).map(|_| odd[random.usize(..odd.len())]).collect();
+        let rules = format!("  /* {comment} */ input Camera c; rule r {{ yield ok; }}");
+        std::fs::write(folder.path().join("no: 1.visal"), rules).unwrap();
+        let given = text(&[], "cameras: {eye: {left: /eye, rate: 10, rules: 'no: 1.visal'}}");
+        let here = Config::parse(&given, &folder.path().join("robot.yaml")).unwrap();
+        let elsewhere = Config::parse(here.text(), Path::new("used.yaml")).unwrap();
+        assert!(here.text().starts_with(&given));
+        assert_eq!(elsewhere.text(), here.text());
+    }
+}

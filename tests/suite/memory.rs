@@ -2,7 +2,8 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use safety_wire::{Message, Mode};
+use safety_base::Twist;
+use safety_wire::{Bool, Message, Mode};
 
 use crate::field::*;
 use crate::rig::*;
@@ -44,12 +45,42 @@ fn a_low_obstacle_in_the_blind_ring_stops_the_robot_until_a_reset() {
     }
 }
 
-#[test]
-fn an_obstacle_that_stopped_the_robot_is_kept_until_its_place_is_seen_clear() {
+/// Stopped by a post that then dropped out of view.
+fn before_a_hidden_post() -> Rig {
     let mut rig = Rig::driving(config(&[], ""), 0.2);
     rig.see(post(0.72, 0.0));
     rig.run(1.0);
     rig.see(|angle| if angle.abs() < 0.3 { f32::NAN } else { 15.0 });
+    rig.run(1.0);
+    rig
+}
+
+#[test]
+fn a_reset_that_clears_a_latch_keeps_a_remembered_obstacle_and_a_second_one_drops_it() {
+    let mut rig = before_a_hidden_post();
+    rig.runner.deliver("/safety/estop", &Bool(true).to_bytes()).unwrap();
+    rig.run(1.0);
+    rig.runner.reset().unwrap();
+    rig.run(5.0);
+    rig.assert_cause(Mode::Stop, "front.envelope", "remembered obstacle");
+    assert!(rig.runner.reset().unwrap().contains("remembered obstacles are dropped"));
+    assert_eq!(rig.run(3.0), forward(0.2));
+}
+
+#[test]
+fn a_bag_that_starts_over_drops_what_is_remembered_and_a_clock_step_or_a_jump_alone_does_not() {
+    for (step, x, speed) in [(-60.0, 0.0, 0.0), (0.0, 30.0, 0.0), (-60.0, 30.0, 0.2)] {
+        let mut rig = before_a_hidden_post();
+        rig.clock_step = Some(step);
+        rig.feed("/odom", 0.05, move |stamp| Some(odometry_at(stamp, [x, 0.0, 0.0], Twist::ZERO)));
+        assert_eq!(rig.run(6.0), forward(speed), "{step} {x}: {}", rig.state().cause);
+        assert_eq!(rig.state().cause.contains("remembered obstacle"), speed == 0.0);
+    }
+}
+
+#[test]
+fn an_obstacle_that_stopped_the_robot_is_kept_until_its_place_is_seen_clear() {
+    let mut rig = before_a_hidden_post();
     rig.run(60.0);
     rig.assert_cause(Mode::Stop, "front.envelope", "remembered obstacle");
     rig.see(|_| 15.0);

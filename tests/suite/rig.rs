@@ -37,6 +37,8 @@ pub struct Rig {
     /// The newest message on each of the suite's topics.
     pub published: BTreeMap<String, Vec<u8>>,
     pub rejected: usize,
+    /// Seconds by which the ROS clock, and so every stamp, has been set forward.
+    pub clock_step: Option<f64>,
     /// Each topic's period in steps, and its messages.
     feeds: BTreeMap<&'static str, (u32, Maker)>,
     timeline: Timeline,
@@ -68,6 +70,7 @@ impl Rig {
             sent: Vec::new(),
             published: BTreeMap::new(),
             rejected: 0,
+            clock_step: None,
             feeds: BTreeMap::new(),
             timeline: Timeline::new(START),
             steps: 0,
@@ -127,8 +130,10 @@ impl Rig {
     pub fn run(&mut self, seconds: f64) -> Twist {
         for _ in 0..(seconds / STEP).round() as u32 {
             let now = self.runner.time();
+            self.clock_step.iter().for_each(|&step| self.runner.set_clock(now + step));
+            let ros = self.runner.now().ros;
             for (topic, (period, make)) in &mut self.feeds {
-                if let Some(bytes) = self.steps.is_multiple_of(*period).then(|| make(now)).flatten()
+                if let Some(bytes) = self.steps.is_multiple_of(*period).then(|| make(ros)).flatten()
                 {
                     self.rejected += usize::from(self.runner.deliver(topic, &bytes).is_err());
                 }

@@ -55,7 +55,7 @@ fn wrong_stamps_are_named_and_a_key_mends_them() {
     for (offset, words, key) in [
         (37.0, "37.000 s in the future", "stamp_offset: -37"),
         (-15.0, "15.000 s old", "stamp_offset: 15"),
-        (100.0 - 1.7e9, "the suite is on the system clock", "stamps: arrival"),
+        (100.0 - 1.7e9, "on the system clock", "stamps: arrival\n    stamp_offset: -0.1"),
     ] {
         let stamped = |config| {
             let (mut rig, room) = (Rig::new(config), ranges(|_| 15.0));

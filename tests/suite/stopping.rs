@@ -27,6 +27,29 @@ fn a_silent_sensor_stops_within_the_printed_time_and_is_named() {
 }
 
 #[test]
+fn the_printed_times_follow_the_reactions() {
+    let printed = |rig: &Rig, topic: &str| {
+        let reactions = Figures::of(&rig.config).unwrap().reactions;
+        reactions.iter().find(|it| it.event.contains(topic)).map(|it| it.zero_after_s)
+    };
+    let mut rig = Rig::driving(config(&[], "decision: {reactions: {front: {bad: slow}}}"), 0.5);
+    rig.run(0.01);
+    rig.silence("/scan");
+    assert!((0.43..=printed(&rig, "/scan").unwrap()).contains(&rig.time_to_zero()));
+
+    for (more, time) in [
+        ("", Some(0.42)),
+        ("decision: {reactions: {eye: {bad: slow}}}", None),
+        ("decision: {reactions: {eye: {bad: slow}, some: {any: [eye, front]}}}", Some(0.42)),
+        ("decision: {reactions: {eye: {bad: slow}, both: {all: [eye, front]}}}", None),
+        ("profiles: {night: {reactions: {eye.timeout: {bad: ignore}}}}", None),
+    ] {
+        let text = format!("cameras: {{eye: {{left: /image, rate: 10}}}}\n{more}");
+        assert_eq!(printed(&Rig::new(config(&[], &text)), "/image"), time, "{more}");
+    }
+}
+
+#[test]
 fn nothing_moves_before_the_first_good_scan() {
     let mut rig = Rig::new(config(&[], ""));
     rig.silence("/scan");

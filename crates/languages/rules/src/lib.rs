@@ -41,7 +41,7 @@ impl Program {
         text: &str,
         read: impl Fn(&str) -> Result<Vec<u8>, String>,
     ) -> Result<Self, Report> {
-        let program = Self::untested(file_name, text, &read)?;
+        let program = Self::untested(file_name, text, Some(&read))?;
         let mistakes: Vec<_> = SelfTest::new(&program)
             .mistakes()
             .map(|(span, why)| Diagnostic::new(span, why))
@@ -53,10 +53,16 @@ impl Program {
         }
     }
 
-    fn untested(file_name: &str, text: &str, read: check::Reader) -> Result<Self, Report> {
+    /// Compiles a text that has passed its tests elsewhere, without them and their pictures.
+    pub fn without_tests(file_name: &str, text: &str) -> Result<Self, Report> {
+        Self::untested(file_name, text, None)
+    }
+
+    fn untested(file_name: &str, text: &str, read: Option<check::Reader>) -> Result<Self, Report> {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let (items, errors) = parser::parse(text);
-        let mut code = check::check(&items, errors, read)
+        let (mut items, errors) = parser::parse(text);
+        items.retain(|item| read.is_some() || !matches!(item, ast::Item::Test { .. }));
+        let mut code = check::check(&items, errors, read.unwrap_or(&|_| Err(String::new())))
             .map_err(|errors| Report::new(file_name, text, errors))?;
         if code.tests.is_empty() {
             code.tests.push(self_test::implicit(&code));

@@ -41,7 +41,7 @@ impl Program {
                 }
             }
         }
-        let moved = Self::untested(NAME, &self.edited(changes), &read)?;
+        let moved = Self::untested(NAME, &self.edited(changes), Some(&read))?;
         let failing: Vec<_> =
             SelfTest::new(&moved).mistakes().map(|(span, _)| (span, "true".into())).collect();
         let count = failing.len();

@@ -1,8 +1,8 @@
 //! What a configuration means in seconds and metres, for `safety check`.
 
-use safety_base::{Feed, Twist};
+use safety_base::{Checks, Feed, Level, Twist};
 use safety_decision::{LINK_TIMEOUT, OUTPUT_PERIOD};
-use safety_envelope::Forecast;
+use safety_envelope::{ADMISSION_PERIOD, Forecast, GRACE};
 use safety_monitors::REPORT_PERIOD;
 use serde::Serialize;
 
@@ -12,7 +12,7 @@ use crate::config::{LidarKind, Role, default_timeout};
 /// A configuration's consequences.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Figures {
-    /// How soon each failure is answered.
+    /// How soon each failure is answered, less those that the reactions do not make a stop.
     pub reactions: Vec<Reaction>,
     /// The age that a scan is taken to have in the figures below, in seconds.
     pub scan_age_s: f64,
@@ -116,13 +116,17 @@ impl Figures {
 }
 
 fn reactions(config: &Config) -> Vec<Reaction> {
-    let silent = |Feed { source, topic, timeout, .. }| {
-        (format!("{source} falls silent on {topic}"), timeout + REPORT_PERIOD)
+    let silent = |source: &str, topic: &str, timeout: f64| {
+        // Whatever the reactions say, the envelope admits nothing without its own sensors.
+        let is_needed = source == "odometry" || config.lidars.contains_key(source);
+        let by_envelope = is_needed.then_some(GRACE + ADMISSION_PERIOD);
+        let after = silence_stops(config, source).then_some(REPORT_PERIOD).or(by_envelope)?;
+        Some((format!("{source} falls silent on {topic}"), timeout + after))
     };
-    let mut events: Vec<_> = config.feeds().map(silent).collect();
-    events.extend(config.ends().filter(|end| end.role == Role::Check).map(|end| {
-        (format!("{} falls silent on {}", end.name, end.topic), end.timeout(config) + REPORT_PERIOD)
-    }));
+    let sensor = |Feed { source, topic, timeout, .. }| silent(&source, &topic, timeout);
+    let mut events: Vec<_> = config.feeds().filter_map(sensor).collect();
+    let checked = config.ends().filter(|end| end.role == Role::Check);
+    events.extend(checked.filter_map(|end| silent(end.name, end.topic, end.timeout(config))));
     events.extend(
         config
             .estop
@@ -132,10 +136,7 @@ fn reactions(config: &Config) -> Vec<Reaction> {
     events.extend(
         [
             ("the emergency stop is pressed", 0.0),
-            (
-                "the command falls silent",
-                config.command.input.timeout + safety_envelope::ADMISSION_PERIOD,
-            ),
+            ("the command falls silent", config.command.input.timeout + ADMISSION_PERIOD),
             ("a monitor dies or freezes", LINK_TIMEOUT),
             ("envelope dies or freezes", config.decision.hold),
             ("decision dies or freezes, and the base times out", config.robot.command_timeout),
@@ -147,4 +148,17 @@ fn reactions(config: &Config) -> Vec<Reaction> {
         zero_after_s: ((seconds + OUTPUT_PERIOD) * 1e3).round() / 1e3,
     };
     events.into_iter().map(reaction).collect()
+}
+
+/// Whether the reactions make a stop of this source's silence alone, under every profile.
+fn silence_stops(config: &Config, source: &str) -> bool {
+    let mut checks = Checks::default();
+    for (of, name) in config.check_names().iter().filter_map(|name| name.split_once('.')) {
+        checks.push(of, name, Level::Bad.when((of, name) == (source, "timeout")), 0.0, 0.0);
+    }
+    config.reactions.iter().all(|reactions| {
+        let mut checks = checks.clone();
+        reactions.combine(&mut checks);
+        checks.iter().any(|check| reactions.to(check) >= safety_decision::Reaction::Stop)
+    })
 }

@@ -33,6 +33,8 @@ pub struct Runner {
     /// Each topic's nodes and their inputs.
     subscribers: BTreeMap<String, Vec<(usize, usize)>>,
     time: Stamp,
+    /// The ROS time, where it is not `time`.
+    clock: Option<Stamp>,
     mail: Mail,
 }
 
@@ -62,6 +64,7 @@ impl Runner {
             nodes,
             subscribers,
             time: start,
+            clock: None,
             mail: Mail::default(),
         }
     }
@@ -69,6 +72,16 @@ impl Runner {
     /// The time that it has advanced to.
     pub fn time(&self) -> Stamp {
         self.time
+    }
+
+    /// Holds the ROS time here until the next call, as `/clock` does. Deadlines stay on its own time.
+    pub fn set_clock(&mut self, ros: Stamp) {
+        self.clock = Some(ros);
+    }
+
+    /// Both clocks, as the nodes read them.
+    pub fn now(&self) -> Now {
+        Now { ros: self.clock.unwrap_or(self.time), ..Now::at(self.time) }
     }
 
     /// The type that the nodes expect from outside on an absolute topic. It is `None` for one that
@@ -91,15 +104,17 @@ impl Runner {
             let Some((due, index)) = next.filter(|&(due, _)| due < to.0) else { break };
             self.time = Stamp(due);
             self.mail.sender = index;
-            self.nodes[index].core.handle_tick(Now::at(self.time), &mut self.mail);
+            let now = self.now();
+            self.nodes[index].core.handle_tick(now, &mut self.mail);
         }
         self.time = self.time.max(to);
     }
 
     /// Delivers a message on an absolute topic now. It is rejected if any node rejects it.
     pub fn deliver(&mut self, topic: &str, bytes: &[u8]) -> Result<(), Rejected> {
+        let now = self.now();
         let subscribers = self.subscribers.get(topic).map_or(&[][..], Vec::as_slice);
-        deliver(&mut self.nodes, &self.frozen, subscribers, bytes, self.time, &mut self.mail)
+        deliver(&mut self.nodes, &self.frozen, subscribers, bytes, now, &mut self.mail)
     }
 
     /// Tells the nodes who else is on an absolute topic.
@@ -116,7 +131,8 @@ impl Runner {
         let serves =
             |&index: &usize| self.nodes[index].reset_service.is_some() && !self.frozen[index];
         self.mail.sender = (0..self.nodes.len()).find(serves).ok_or("no node answers")?;
-        self.nodes[self.mail.sender].core.handle_reset(Now::at(self.time), &mut self.mail)
+        let now = self.now();
+        self.nodes[self.mail.sender].core.handle_reset(now, &mut self.mail)
     }
 
     /// Stops a node where it is, or lets it go on. What is sent to it meanwhile is lost.
@@ -127,6 +143,7 @@ impl Runner {
     }
 
     fn route(&mut self, observe: &mut impl FnMut(Published<'_>)) {
+        let now = self.now();
         while let Some((node, port, bytes)) = self.mail.queue.pop_front() {
             let Output { topic, type_name, .. } = &self.nodes[node].outputs[port];
             observe(Published { time: self.time, topic, type_name, bytes: &bytes });
@@ -137,7 +154,7 @@ impl Runner {
                     &self.frozen,
                     subscribers,
                     &bytes,
-                    self.time,
+                    now,
                     &mut self.mail,
                 );
             }
@@ -151,13 +168,13 @@ fn deliver(
     frozen: &[bool],
     subscribers: &[(usize, usize)],
     bytes: &[u8],
-    time: Stamp,
+    now: Now,
     mail: &mut Mail,
 ) -> Result<(), Rejected> {
     let mut outcome = Ok(());
     for &(node, port) in subscribers.iter().filter(|&&(node, _)| !frozen[node]) {
         mail.sender = node;
-        outcome = outcome.and(nodes[node].core.handle_message(port, bytes, Now::at(time), mail));
+        outcome = outcome.and(nodes[node].core.handle_message(port, bytes, now, mail));
     }
     outcome
 }

@@ -120,7 +120,10 @@ impl Config {
             ground_tolerance: envelope.ground_tolerance.unwrap_or((object.height / 2.0).min(0.1)),
             steering: match robot.drive {
                 Drive::Differential => Steering::Differential,
-                Drive::Ackermann => Steering::Ackermann(robot.min_turn_radius.unwrap_or(0.0)),
+                // Where its lock is not known, it may go any wider way than it is told.
+                Drive::Ackermann => {
+                    Steering::Ackermann(robot.min_turn_radius.unwrap_or(f64::INFINITY))
+                }
                 Drive::Omni => Steering::Omni,
             },
             max_speed: profile.max_speed.unwrap_or(robot.max_speed),

@@ -85,6 +85,8 @@ impl Timeline {
         let state =
             (message.type_name == SuiteState::TYPE).then(|| SuiteState::decode(message.bytes));
         let Some(Ok(state)) = state else { return false };
+        // Simulated time may stall or go back.
+        let state = SuiteState { stamp: message.time, ..state };
         self.extend(state.stamp);
         if let Some(kind) = state.kind {
             let time = self.seconds(state.stamp);

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::schema::{Sections, default_timeout, sensor};
 use super::validate::{source_name, timing};
-use super::{Problems, read};
+use super::{ConfigError, Files, Problems, read};
 
 const LARGEST_PICTURE: u64 = 1 << 28;
 
@@ -107,12 +107,13 @@ pub(super) fn topics(config: &Sections) -> impl Iterator<Item = (String, Option<
 /// Each camera's rules, in the cameras' order, if all of them compile.
 pub(super) fn programs(
     config: &Sections,
-    folder: &Path,
+    files: &Files,
     problems: &mut Problems,
 ) -> Option<Vec<Rulebook>> {
-    let compile = |(name, camera): (&String, &Camera)| {
+    let rulebook = |(name, camera): (&String, &Camera)| {
         let load = |file: &Option<PathBuf>| {
-            file.as_ref().map(|file| load_rules(&folder.join(file))).transpose()
+            let load = |file| compile(&files.path(file), files.read(file), files.is_copied(file));
+            file.as_deref().map(load).transpose()
         };
         let (rules, pair) = (load(&camera.rules), load(&camera.stereo_rules));
         let reads_both = matches!(&rules, Ok(Some(rules)) if rules.needs_right_eye());
@@ -131,15 +132,23 @@ pub(super) fn programs(
         let pair = problems.ok(&format!("cameras.{name}.stereo_rules"), pair);
         Some(Rulebook::new(rules?, pair?, camera.right.is_some()))
     };
-    let programs: Vec<Option<Rulebook>> = config.cameras.iter().map(compile).collect();
+    let programs: Vec<Option<Rulebook>> = config.cameras.iter().map(rulebook).collect();
     programs.into_iter().collect()
 }
 
 /// Compiles a rule file, and runs its tests.
 pub fn load_rules(file: &Path) -> Result<Program, String> {
-    let (name, text) = (file.display().to_string(), read(file).map_err(|error| error.0)?);
-    Program::compile(&name, &text, stored_pictures(file))
-        .map_err(|error| format!("in {name}:\n{error}"))
+    compile(file, read(file), false)
+}
+
+/// A copy comes without the pictures of its tests.
+fn compile(file: &Path, text: Result<String, ConfigError>, copy: bool) -> Result<Program, String> {
+    let (name, text) = (file.display().to_string(), text.map_err(|error| error.0)?);
+    let program = match copy {
+        true => Program::without_tests(&name, &text),
+        false => Program::compile(&name, &text, stored_pictures(file)),
+    };
+    program.map_err(|error| format!("in {name}:\n{error}"))
 }
 
 /// Reads the pictures that a rule file's tests name, from that file's folder.

@@ -3,6 +3,7 @@
 mod camera;
 mod e2e;
 mod e2e_validate;
+mod files;
 mod machine;
 mod outline;
 mod problems;
@@ -24,6 +25,8 @@ use safety_rules::Rulebook;
 pub use self::camera::{Camera, load_rules, stored_pictures};
 pub use self::e2e::{E2e, Protection};
 pub(crate) use self::e2e::{End, Role};
+pub(crate) use self::files::Files;
+pub use self::files::split;
 pub use self::machine::{BlackBox, Realtime, Record};
 pub use self::problems::{ConfigError, Problems, suggest};
 pub use self::schema::*;
@@ -76,7 +79,13 @@ impl Config {
         Self { wants_envelope: false, ..self }
     }
 
-    /// The text that it was read from.
+    /// The same with the configured outline throughout, for a bag or a simulator that has no other.
+    pub fn without_footprint_topic(mut self) -> Self {
+        self.sections.robot.footprint_topic = None;
+        self
+    }
+
+    /// The text that it was read from, and after it a copy of each file that it names.
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -87,10 +96,15 @@ impl Config {
     }
 
     fn build(text: &str, path: &Path, whole: bool) -> Result<Self, ConfigError> {
+        let files = Files::new(split(text), path)?;
+        let (text, _) = split(text);
         let mut problems = Problems::new(text, path)?;
         validate::required(whole, &mut problems);
         let mut sections: Sections = problems.deserialize(text)?;
         validate::values(&sections, &mut problems);
+        if whole {
+            validate::latencies(&sections, &mut problems);
+        }
         e2e_validate::validate(&sections, &mut problems);
 
         let robot = &sections.robot;
@@ -102,8 +116,7 @@ impl Config {
             .filter_map(|mask| problems.ok("robot.masks", Polygon::new(mask)))
             .collect();
         let all_zones = zones::resolve(&sections, &mut problems);
-        let folder = path.parent().unwrap_or(Path::new(""));
-        let programs = camera::programs(&sections, folder, &mut problems);
+        let programs = camera::programs(&sections, &files, &mut problems);
         let (Some(outline), Some(programs)) = (outline, programs) else {
             return Err(problems.into_error());
         };
@@ -136,8 +149,11 @@ impl Config {
             problems.add("robot.braking", cause);
             return Err(problems.into_error());
         }
-        let logic = Logic::compile(&config, folder, &mut problems);
-        if problems.is_empty() { Ok(Self { logic, ..config }) } else { Err(problems.into_error()) }
+        let logic = Logic::compile(&config, &files, &mut problems);
+        if !problems.is_empty() {
+            return Err(problems.into_error());
+        }
+        Ok(Self { logic, text: config.text + &files.copies()?, ..config })
     }
 }
 

@@ -209,7 +209,7 @@ macro_rules! sensor {
             #[serde(default)]
             pub stamps: Stamps,
             /// Seconds added to that time.
-            #[serde(default)]
+            #[serde(default, deserialize_with = "super::schema::blank_is_default")]
             pub stamp_offset: f64,
         }
 

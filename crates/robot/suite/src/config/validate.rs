@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 use std::ops::RangeInclusive;
 
-use safety_base::Feed;
+use safety_base::{Feed, Stamps};
 use safety_envelope::{ADMISSION_PERIOD, Polygon};
 
 use super::problems::Problems;
@@ -216,7 +216,20 @@ pub(super) fn timing(section: &str, feed: &Feed, problems: &mut Problems) {
             feed.rate.recip()..=60.0,
         );
     }
-    problems.within(&format!("{section}.stamp_offset"), Some(feed.stamp_offset), -5e9..=5e9);
+    // No message is measured after it has arrived, and a wrong sign would hide the latency.
+    let most = if feed.stamps == Stamps::Arrival { 0.0 } else { 5e9 };
+    problems.within(&format!("{section}.stamp_offset"), Some(feed.stamp_offset), -5e9..=most);
+}
+
+/// Without its stamps a lidar's latency cannot be measured, and the braking law needs it.
+pub(super) fn latencies(config: &Sections, problems: &mut Problems) {
+    for (name, _) in config.lidars.iter().filter(|(_, lidar)| lidar.stamps == Stamps::Arrival) {
+        let key = format!("lidars.{name}.stamp_offset");
+        if !problems.has(&key) {
+            let what = "minus the time from a sweep's start to its arrival, such as -0.15";
+            problems.add(&key, format_args!("missing: with `stamps: arrival`, give {what}"));
+        }
+    }
 }
 
 pub(crate) fn plain_name(section: &str, name: &str, problems: &mut Problems) {

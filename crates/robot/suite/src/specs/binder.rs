@@ -7,7 +7,7 @@ use safety_monitors::specs::{Binding, Origin};
 use safety_wire::{Field, Layout, known_definition, short_type_name};
 
 use super::Plan;
-use crate::config::{self, Problems, Signal, Target, is_topic_name};
+use crate::config::{self, Files, Problems, Signal, Target, is_topic_name};
 use crate::{Config, Delivery, Input, Output, Start, absolute, wire};
 
 /// Seconds. `decision` publishes on its topics at least five times as often.
@@ -17,6 +17,7 @@ const OWN_TOPICS: [&str; 2] = [crate::STATE_TOPIC, "safety/stop"];
 /// Collects one node's topics after another's.
 pub(super) struct Binder<'a> {
     config: &'a Config,
+    files: &'a Files,
     pub problems: &'a mut Problems,
     /// The type of each topic so far, by its absolute name.
     types: BTreeMap<String, &'static str>,
@@ -28,7 +29,7 @@ pub(super) struct Binder<'a> {
 }
 
 impl<'a> Binder<'a> {
-    pub fn new(config: &'a Config, problems: &'a mut Problems) -> Self {
+    pub fn new(config: &'a Config, files: &'a Files, problems: &'a mut Problems) -> Self {
         let (mut types, mut own) = (BTreeMap::new(), Vec::new());
         for node in wire(config, &Start::default()) {
             types.extend(node.inputs.iter().map(|it| (absolute(&it.topic), it.type_name)));
@@ -36,7 +37,7 @@ impl<'a> Binder<'a> {
             own.extend(node.outputs.iter().map(|it| absolute(&it.topic)));
         }
         let (bindings, inputs, outputs) = Default::default();
-        Self { config, problems, types, own, bindings, inputs, outputs }
+        Self { config, files, problems, types, own, bindings, inputs, outputs }
     }
 
     /// The node with these tasks and all that was bound since the last one.
@@ -147,8 +148,11 @@ impl<'a> Binder<'a> {
         given.map(|(_, text)| text.clone()).or_else(|| known_definition(name)).or_else(|| {
             let (package, kind) = name.split_once('/').filter(|_| is_topic_name(name))?;
             let file = format!("share/{package}/msg/{kind}.msg");
-            let prefixes = std::env::var_os("AMENT_PREFIX_PATH")?;
-            std::env::split_paths(&prefixes).find_map(|it| config::read(&it.join(&file)).ok())
+            let installed = || {
+                let prefixes = std::env::var_os("AMENT_PREFIX_PATH")?;
+                std::env::split_paths(&prefixes).find_map(|it| config::read(&it.join(&file)).ok())
+            };
+            self.files.read_or(&file, || installed().ok_or(())).ok()
         })
     }
 }

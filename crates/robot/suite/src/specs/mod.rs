@@ -4,13 +4,11 @@ mod binder;
 mod formulas;
 mod streams;
 
-use std::path::Path;
-
 use safety_base::Now;
 use safety_monitors::specs::{Binding, Sampler, Sent, Spec, Stream, Task};
 
 use self::binder::Binder;
-use crate::config::Problems;
+use crate::config::{Files, Problems};
 use crate::wiring::link_output;
 use crate::{Config, Input, Node, Output, Start};
 
@@ -31,13 +29,13 @@ struct Plan<T> {
 }
 
 impl Logic {
-    /// The rest of `config` has passed its checks. Programs' files start at `folder`.
-    pub fn compile(config: &Config, folder: &Path, problems: &mut Problems) -> Self {
+    /// The rest of `config` has passed its checks.
+    pub fn compile(config: &Config, files: &Files, problems: &mut Problems) -> Self {
         if config.specs.formulas.is_empty() && config.streams.is_empty() {
             return Self::default();
         }
-        let mut binder = Binder::new(config, problems);
-        let tasks = streams::compile(config, folder, &mut binder);
+        let mut binder = Binder::new(config, files, problems);
+        let tasks = streams::compile(config, files, &mut binder);
         let streams = binder.finish(tasks);
         let tasks = formulas::compile(config, &mut binder);
         Self { formulas: binder.finish(tasks), streams }

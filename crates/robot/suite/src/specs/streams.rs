@@ -1,16 +1,15 @@
 //! Compiles the `streams` section.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use safety_monitors::specs::{Outlet, Stream};
 use safety_stream::{Module, Port, Program};
 
 use super::binder::Binder;
 use crate::Config;
-use crate::config::{self, Problems, source_name};
+use crate::config::{self, Files, Problems, source_name};
 
-pub(super) fn compile(config: &Config, folder: &Path, binder: &mut Binder) -> Vec<Stream> {
+pub(super) fn compile(config: &Config, files: &Files, binder: &mut Binder) -> Vec<Stream> {
     let compile = |(name, keys): (&String, &config::Stream)| {
         let key = format!("streams.{name}");
         source_name(&key, name, binder.problems);
@@ -20,7 +19,7 @@ pub(super) fn compile(config: &Config, folder: &Path, binder: &mut Binder) -> Ve
                 .add(&key, "a sensor or a protected topic has this name; choose another");
         }
         binder.problems.within(&format!("{key}.rate"), Some(keys.rate), 0.1..=1000.0);
-        let program = load(&key, keys, folder, binder.problems)?;
+        let program = load(&key, keys, files, binder.problems)?;
         let read = [program.inputs(), program.sensors()].concat();
         let got = matched(&format!("{key}.get"), &read, &keys.get, binder.problems);
         let set = matched(&format!("{key}.set"), &program.stores(), &keys.set, binder.problems);
@@ -42,11 +41,11 @@ pub(super) fn compile(config: &Config, folder: &Path, binder: &mut Binder) -> Ve
 fn load(
     key: &str,
     keys: &config::Stream,
-    folder: &Path,
+    files: &Files,
     problems: &mut Problems,
 ) -> Option<Program> {
-    let (path, at) = (folder.join(&keys.program), format!("{key}.program"));
-    let text = problems.ok(&at, config::read(&path))?;
+    let (path, at) = (files.path(&keys.program), format!("{key}.program"));
+    let text = problems.ok(&at, files.read(&keys.program))?;
     let mut module = problems.ok(&at, Module::compile(&path.display().to_string(), &text))?;
     for (name, value) in &keys.parameters {
         problems.ok(&format!("{key}.parameters.{name}"), module.set(name, value));

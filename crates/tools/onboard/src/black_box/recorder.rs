@@ -17,6 +17,9 @@ use super::{Entry, Event};
 const LONGEST_CLIP: f64 = 600.0;
 /// Seconds for which the disk is left alone after it has failed.
 const RETRY_AFTER: f64 = 5.0;
+/// A ROS clock that goes back by more seconds than this begins a new clip, since a bag is read in
+/// the order of its times.
+const STEP_BACK: f64 = 0.1;
 /// Each publisher of static transforms sends its own message.
 const MOST_CARRIED: usize = 64;
 
@@ -43,6 +46,8 @@ struct Clip {
     bag: BagWriter,
     ids: Vec<TopicId>,
     began: Mono,
+    /// The time of its newest message.
+    newest: Stamp,
     /// How many more bytes it may take.
     room: u64,
 }
@@ -109,12 +114,14 @@ impl Recorder {
         }
         while let Some((size, first)) = self.ring.front().map(|e| (e.size() as u64, e.at)) {
             let is_full = |clip: &Clip| clip.room < size || now.mono - clip.began > LONGEST_CLIP;
-            if self.clip.as_ref().is_none_or(is_full) {
+            let ends = |clip: &Clip| is_full(clip) || clip.newest - first.ros > STEP_BACK;
+            if self.clip.as_ref().is_none_or(ends) {
                 self.close()?;
                 self.clip = Some(self.open(first.ros, now)?);
             }
             let (Some(entry), Some(clip)) = (self.pop(), &mut self.clip) else { break };
             clip.room = clip.room.checked_sub(size).ok_or("a message is too large for the disk")?;
+            clip.newest = entry.at.ros;
             clip.bag.write(clip.ids[entry.topic], entry.at.ros, &entry.bytes)?;
         }
         Ok(())
@@ -146,7 +153,7 @@ impl Recorder {
             carried.iter().try_for_each(|bytes| bag.write(id, first, bytes))?;
             ids.push(id);
         }
-        Ok(Clip { folder, bag, ids, began: now.mono, room })
+        Ok(Clip { folder, bag, ids, began: now.mono, newest: first, room })
     }
 
     fn close(&mut self) -> Outcome {

@@ -188,6 +188,7 @@ lidars:
     timeout: 1
     empty_scan: ok
     stamps: {}
+    stamp_offset: 0
     range_error: {}
     mount: {{xyz: [{}, {}, 0.3], rpy: [0, 0, 0]}}
 decision:

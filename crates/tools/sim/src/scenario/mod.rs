@@ -46,8 +46,8 @@ impl Scenario {
             None => problems.ok("config", Err("missing: give the configuration's path, or use -c")),
         });
         let Some(config) = config else { return Err(problems.into_error()) };
-        // The simulated planner, button and base speak plainly.
-        let config = config.with_protected_topics(&[]);
+        // The simulated planner, button and base speak plainly, and the robot keeps its shape.
+        let config = config.with_protected_topics(&[]).without_footprint_topic();
         validate::story(&story, &config, &mut problems);
         if problems.is_empty() { Ok(Self { config, story }) } else { Err(problems.into_error()) }
     }
