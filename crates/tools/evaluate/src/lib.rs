@@ -2,6 +2,7 @@
 //! bag or from Nav2's parameters. It knows no check and no mode logic: every verdict comes from the
 //! suite's own nodes.
 
+mod clock;
 mod compare;
 mod detect;
 mod fleet;

@@ -8,7 +8,7 @@ use safety_suite::{CONFIG_TOPIC, Config, absolute};
 use safety_wire::{Message, Text};
 
 use crate::infer::{self, Purpose};
-use crate::routes::with_recorded_protection;
+use crate::routes::with_recorded_topics;
 use crate::setup::tune;
 use crate::{Origin, Outcome, Setup};
 
@@ -62,8 +62,8 @@ pub(crate) fn settle(
     plans[0].since = Stamp(i64::MIN);
     outcome.configuration = Some(origin);
     outcome.configuration_text = plans[0].config.text().into();
-    let protect = |plan| with_recorded_protection(plan, bag, &mut outcome.warnings);
-    Ok(plans.into_iter().map(protect).collect())
+    let adapt = |plan| with_recorded_topics(plan, bag, &mut outcome.warnings);
+    Ok(plans.into_iter().map(adapt).collect())
 }
 
 /// Each text on a topic that differs from the one before, up to one more than are used.

@@ -3,9 +3,10 @@
 use safety_bag::Bag;
 use safety_base::{Now, Rejected, Stamp};
 use safety_suite::{Config, Published, Runner, Start, Timeline, absolute, round, wire};
-use safety_wire::{Message, Odometry};
+use safety_wire::{Bool, Message, Mode, Odometry};
 
 use crate::Outcome;
+use crate::clock::Clock;
 use crate::detect::{Evidence, Failures};
 use crate::frames::Frames;
 use crate::inject::{Injected, Injector};
@@ -44,6 +45,8 @@ pub(crate) struct Pass<'a> {
     pub injects: bool,
     /// Whether a latch waits for the next recorded reset, if the bag has any.
     pub follows_resets: bool,
+    /// The ROS time, where it is not the log time.
+    pub clock: Option<Clock>,
 }
 
 /// The running suite and its clock.
@@ -96,7 +99,7 @@ impl<'a> Pass<'a> {
             if index > 0 && !playback.reach(plan.since, &mut outcome.warnings) {
                 break;
             }
-            let suite = start(&plan.config, first, false);
+            let suite = start(&plan.config, first, None, false);
             let mut routes = Routes::new(bag, plan, &suite, outcome)
                 .map_err(|why| format!("nothing to evaluate: {why}"))?;
             let counts = outcome.topics.iter_mut().enumerate();
@@ -109,7 +112,9 @@ impl<'a> Pass<'a> {
             playback.configure(&plan.config, static_transforms(bag, &routes));
 
             let next = self.plans.get(index + 1).map(|next| next.since);
-            let mut messages = bag.messages(|topic| routes.uses(topic));
+            let clock = self.clock.map(|clock| clock.topic);
+            clock.iter().for_each(|&topic| outcome.topics[topic].used = true);
+            let mut messages = bag.messages(|topic| routes.uses(topic) || Some(topic) == clock);
             while let Some(message) = messages.next_message() {
                 let (topic, time) = (message.topic, message.time);
                 if next.is_some_and(|next| time >= next) {
@@ -119,13 +124,19 @@ impl<'a> Pass<'a> {
                 } else if !playback.reach(time, &mut outcome.warnings) {
                     outcome.damage = messages.damage().to_vec();
                     break 'plans;
+                } else if let Some(clock) = playback.pass.clock.as_mut()
+                    && clock.topic == topic
+                {
+                    clock.set(message.bytes);
+                    playback.runner.set_clock(clock.now);
+                    continue;
                 }
                 playback.delivered += 1;
                 let send = &mut |topic: &str, bytes: &[u8]| playback.send(topic, bytes);
                 if let Err(reason) = routes.deliver(topic, message.bytes, send) {
                     outcome.topics[topic].reject(reason);
                 }
-                playback.ask_for_reset(routes.reset == Some(topic));
+                playback.ask_for_reset((routes.reset == Some(topic)).then_some(message.bytes));
                 if playback.delivered.is_multiple_of(STRIDE) {
                     let counted = playback.delivered as f64 / playback.total as f64;
                     progress(counted.max((time - playback.origin) / self.to));
@@ -140,10 +151,13 @@ impl<'a> Pass<'a> {
     }
 }
 
-fn start(config: &Config, time: Stamp, holds_latches: bool) -> Runner {
+fn start(config: &Config, time: Stamp, clock: Option<Clock>, holds_latches: bool) -> Runner {
+    let now = Now { ros: clock.map_or(time, |clock| clock.now), ..Now::at(time) };
     // As in shadow mode, the base obeyed another's commands and never these.
-    let (now, auto_reset) = (Now::at(time), !holds_latches);
-    Runner::new(wire(config, &Start { now, shadow: true, auto_reset, ..Start::default() }), time)
+    let start = Start { now, shadow: true, auto_reset: !holds_latches, ..Start::default() };
+    let mut runner = Runner::new(wire(config, &start), time);
+    clock.iter().for_each(|clock| runner.set_clock(clock.now));
+    runner
 }
 
 /// A live suite is sent all static transforms at its start, whenever the recorder got them.
@@ -186,7 +200,7 @@ impl<'a> Playback<'a> {
     }
 
     fn restart(&mut self, time: Stamp) {
-        self.runner = start(self.config, time, self.holds_latches);
+        self.runner = start(self.config, time, self.pass.clock, self.holds_latches);
         // A bad transform is counted when its own message comes.
         let _ = self.send("/tf_static", &self.static_transforms.clone());
     }
@@ -203,9 +217,12 @@ impl<'a> Playback<'a> {
         }
     }
 
-    fn ask_for_reset(&mut self, is_recorded: bool) {
+    fn ask_for_reset(&mut self, recorded: Option<&[u8]>) {
+        // A reset that only cleared a latch would drop obstacles here, if the latch has ended.
+        let is_latched = self.audience.timeline.state().mode == Mode::Latched;
+        let is_due = recorded.is_some_and(|it| is_latched || Bool::decode(it) == Ok(Bool(true)));
         let now = self.runner.time();
-        let until = if is_recorded { Some(now + RESET_PATIENCE) } else { self.reset };
+        let until = if is_due { Some(now + RESET_PATIENCE) } else { self.reset };
         self.reset = until.filter(|&until| now <= until && self.runner.reset().is_err());
     }
 

@@ -6,6 +6,7 @@ use safety_bag::Bag;
 use safety_sim::fault::{Channel, Injection};
 use safety_suite::{Config, Timeline};
 
+use crate::clock::Clock;
 use crate::compare::Baseline;
 use crate::playback::Pass;
 use crate::report::Report;
@@ -127,7 +128,9 @@ impl Replay {
         // Only the run that was recorded had its resets at these times.
         let is_original = plans.iter().all(|plan| plan.is_original) && self.baseline.is_none();
         let follows_resets = is_original && faults.is_empty();
-        let pass = Pass { bag, plans, from, to, faults, injects: true, follows_resets };
+        // An inferred configuration already dates each sensor by the log times.
+        let clock = Clock::of(bag).filter(|_| outcome.configuration != Some(Origin::Inferred));
+        let pass = Pass { bag, plans, from, to, faults, injects: true, follows_resets, clock };
         let part = if faults.is_empty() { 1.0 } else { 0.5 };
         let faulty = pass.play(report, &|done| progress(done * part), outcome)?;
         if !faults.is_empty() {

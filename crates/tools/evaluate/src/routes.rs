@@ -4,7 +4,7 @@
 use safety_bag::{Bag, Topic};
 use safety_base::{Rejected, Stamp, Twist};
 use safety_suite::{Input, PROFILE_TOPIC, RESET_TOPIC, Runner, absolute};
-use safety_wire::{Command, Header, Message, Odometry, Transforms};
+use safety_wire::{Command, Header, Message, Odometry, Outline, Transforms};
 
 use crate::plan::Plan;
 use crate::topics::last_part;
@@ -45,8 +45,8 @@ struct Finder<'a> {
     namespace: &'a str,
 }
 
-/// The plan with only those protected topics that the bag has in their protected form.
-pub(crate) fn with_recorded_protection(plan: Plan, bag: &Bag, warnings: &mut Vec<String>) -> Plan {
+/// The plan without the protected topics and the footprint's topic that the bag lacks.
+pub(crate) fn with_recorded_topics(plan: Plan, bag: &Bag, warnings: &mut Vec<String>) -> Plan {
     let finder = Finder { topics: bag.topics(), namespace: &plan.namespace };
     let mut recorded = Vec::new();
     for (topic, type_name) in plan.config.protected_topics() {
@@ -55,7 +55,13 @@ pub(crate) fn with_recorded_protection(plan: Plan, bag: &Bag, warnings: &mut Vec
             Err(why) => warnings.push(format!("e2e: {why}, so its protection is not checked")),
         }
     }
-    let config = plan.config.clone().with_protected_topics(&recorded);
+    let mut config = plan.config.clone().with_protected_topics(&recorded);
+    if let Some(given) = &plan.config.robot.footprint_topic
+        && let Err(why) = finder.find(&given.topic, Outline::type_name(given.stamped))
+    {
+        warnings.push(format!("robot.footprint_topic: {why}, so the robot keeps its shape"));
+        config = config.without_footprint_topic();
+    }
     Plan { config, ..plan }
 }
 
@@ -113,10 +119,7 @@ impl Routes {
             let _ = join(&topic);
         }
         let rescue = config.rescue.iter().flat_map(|rescue| [&*rescue.topic, &rescue.enable]);
-        let footprint = config.robot.footprint_topic.as_ref();
-        if let Some(why) = footprint.and_then(|footprint| join(&footprint.topic).err()) {
-            outcome.warnings.push(format!("robot.footprint_topic: {why}"));
-        }
+        config.robot.footprint_topic.iter().try_for_each(|footprint| join(&footprint.topic))?;
         for topic in rescue.chain([config.estop_topic(), PROFILE_TOPIC]) {
             // These are rightly silent on most runs.
             let has_messages = finder.named(topic).any(|(_, topic)| topic.messages > 0);

@@ -40,11 +40,12 @@ pub(crate) fn tune(config: Config, folder: &Path, settings: &[Setting]) -> Resul
     if settings.is_empty() {
         return Ok(config);
     }
-    let mut tree = yaml(config.text())?;
+    let (sections, copies) = config::split(config.text());
+    let mut tree = yaml(sections)?;
     for setting in settings {
         setting.apply(&mut tree).map_err(|why| format!("--set {}: {why}", setting.text))?;
     }
-    let text = write(&tree, "\n").trim_start().to_owned() + "\n";
+    let text = write(&tree, "\n").trim_start().to_owned() + "\n" + copies;
     let path = folder.join("(set)");
     Config::parse_partial(&text, &path).map_err(|cause| {
         // The lines are those of a text that the user has never seen.

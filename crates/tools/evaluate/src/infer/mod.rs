@@ -22,6 +22,7 @@ pub use self::nav2::from_nav2;
 pub use self::slip::Slip;
 use self::survey::Survey;
 use crate::TopicCount;
+use crate::clock::Clock;
 
 /// What it means that a draft has no sensors.
 pub const NO_SENSORS: &str =
@@ -59,12 +60,17 @@ pub(crate) fn draft(
     counts: &mut [TopicCount],
     progress: &dyn Fn(f64),
 ) -> Draft {
-    let survey = Survey::of(bag, counts, progress);
+    // A robot will run with `use_sim_time`; a replay on a draft keeps to the log times.
+    let clock = (purpose == Purpose::Robot).then(|| Clock::of(bag)).flatten();
+    let survey = Survey::of(bag, clock, counts, progress);
     let mut left_out: Vec<_> = bag.topics().iter().filter_map(crate::topics::conversion).collect();
     let cast = Cast::of(&survey, &mut left_out);
     let mut draft = Draft::new(purpose, "a bag", left_out);
     draft.has_sensors = cast.odometry.is_some() || cast.lidars.len() + cast.cameras.len() > 0;
     draft.places_lidars = cast.lidars.iter().all(|lidar| lidar.is_placed);
+    if clock.is_some() {
+        draft.assume("the sensors ran on /clock: launch with use_sim_time:=true".into());
+    }
     robot::write(&cast, &survey.frames, &mut draft);
     sensors::write(&cast, &mut draft);
     draft

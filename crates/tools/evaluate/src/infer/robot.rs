@@ -115,7 +115,18 @@ pub(super) fn write(cast: &Cast, frames: &Frames, draft: &mut Draft) {
     masks(cast, draft);
 
     draft.section(0, "envelope");
-    draft.set("min_object", format_args!("{{width: {}, height: {object_height}}}", object.width));
+    // On a robot, only its owner may decide that lower things need not be seen.
+    let lowest = if draft.purpose == Purpose::Robot { object.height } else { object_height };
+    if lowest < object_height {
+        draft.comment(&format!(
+            "A scanner passes over things this low, so it clears no space, and alone allows \
+             {blind_speed} m/s."
+        ));
+        draft.comment(&format!(
+            "Mount it lower; or give a height of {object_height}, if nothing lower is ever in the way."
+        ));
+    }
+    draft.set("min_object", format_args!("{{width: {}, height: {lowest}}}", object.width));
     if assumes {
         draft.assume(format!(
             "it keeps {MARGIN} m ahead and {SIDE_MARGIN} m aside from things at least \

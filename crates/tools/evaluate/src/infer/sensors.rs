@@ -16,6 +16,8 @@ const ODOMETRY_ERROR: f64 = 0.02;
 /// A recorder, often at the far end of a wireless link, pauses for longer than a robot's own
 /// topics do. Without a configuration, only a silence of this many seconds is a sensor's.
 const RECORDED_TIMEOUT: f64 = 1.0;
+/// A message may be this many times as old as nearly all in the bag were.
+const LATENCY_RESERVE: f64 = 1.25;
 /// A driver that gives more than this share of beams no valid value, and none an infinite one,
 /// says "no return" that way.
 const ZERO_SHARE: f64 = 0.01;
@@ -79,7 +81,10 @@ pub(super) fn sensor(stream: Option<&Stream>, role: &str, key: &str, draft: &mut
     let rate = rounded(timing.rate().unwrap_or_default(), 1);
     let least = if draft.purpose == Purpose::Replay { RECORDED_TIMEOUT } else { 0.0 };
     let usual = default_timeout(rate);
-    let timeout = usual.max(timing.outage()).max(least).min(60.0);
+    // On a robot an offset would hide a latency from the braking law. Counting it only costs speed.
+    let latency = timing.latency().filter(|_| draft.purpose == Purpose::Robot);
+    let oldest = latency.map_or(0.0, |latency| LATENCY_RESERVE * latency);
+    let timeout = usual.max(timing.outage()).max(least).max(oldest).min(60.0);
     let shown = rounded(timeout, 2);
     draft.assume(format!("{name} is {role}, at {rate} Hz; a silence of {shown} s is a fault"));
     draft.set(key, quoted(name));
@@ -87,9 +92,13 @@ pub(super) fn sensor(stream: Option<&Stream>, role: &str, key: &str, draft: &mut
     if timeout > usual {
         draft.set("timeout", shown);
     }
-    match timing.clock() {
-        Clock::Shared => {}
-        Clock::Offset(offset) => {
+    match (timing.clock(), latency) {
+        (Clock::Shared, _) => {}
+        (_, Some(latency)) => draft.assume(format!(
+            "{name} arrives up to {latency:.2} s after its stamps, which counts as its latency; if \
+             its clock is behind, synchronise that"
+        )),
+        (Clock::Offset(offset), None) => {
             let offset = rounded(offset, 3);
             let (size, way) = (offset.abs(), if offset > 0.0 { "behind" } else { "ahead of" });
             draft.assume(format!(
@@ -102,7 +111,7 @@ pub(super) fn sensor(stream: Option<&Stream>, role: &str, key: &str, draft: &mut
             }
             draft.set("stamp_offset", offset);
         }
-        Clock::Unusable => {
+        (Clock::Unusable, None) => {
             draft.assume(format!(
                 "{name} is dated by arrival: its stamps repeat, or drift from the recorder's clock"
             ));
@@ -128,6 +137,11 @@ fn lidar(&Lidar { stream, mount, is_placed }: &Lidar, robot: &str, draft: &mut D
         _ => ("a lidar", "scan"),
     };
     sensor(Some(stream), role, "topic", draft);
+    if draft.purpose == Purpose::Robot
+        && (stream.timing.clock(), stream.timing.latency()) == (Clock::Unusable, None)
+    {
+        draft.blank("stamp_offset", "s, minus the time from a sweep's start to its arrival");
+    }
     draft.set("type", type_name);
     range_error(draft);
     match mount.map(Pose::from) {

@@ -40,7 +40,7 @@ impl Slip {
     /// Compares each metre of the commands to the base with the odometry's pose.
     pub fn of(bag: &Bag) -> Result<Self, String> {
         let mut counts: Vec<_> = bag.topics().iter().map(TopicCount::from).collect();
-        let survey = Survey::of(bag, &mut counts, &|_| {});
+        let survey = Survey::of(bag, None, &mut counts, &|_| {});
         let cast = Cast::of(&survey, &mut Vec::new());
         let command = cast.output.ok_or("it has no commands to the base")?;
         let odometry = cast.odometry.ok_or("it has no steady odometry")?;

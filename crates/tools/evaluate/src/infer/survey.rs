@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 use safety_bag::{Bag, Recorded, Topic};
-use safety_base::{Rejected, Twist};
+use safety_base::{Rejected, Stamp, Twist};
 use safety_suite::absolute;
 use safety_wire::{
     Beam, Cloud, Command, CompressedImage, Header, Image, Message, Odometry, Range, Scan,
@@ -13,6 +13,7 @@ use super::body::Body;
 use super::cameras::Pictures;
 use super::timing::{Sample, Timing};
 use crate::TopicCount;
+use crate::clock::Clock;
 use crate::frames::Frames;
 use crate::topics::is_static_transforms;
 
@@ -103,17 +104,28 @@ pub(super) struct Speeds {
 }
 
 impl Survey {
-    /// Counts in `counts` the messages that cannot be read.
-    pub fn of(bag: &Bag, counts: &mut [TopicCount], progress: &dyn Fn(f64)) -> Self {
+    /// Counts in `counts` the messages that cannot be read. Stamps are held against `clock`, or
+    /// else against the log times.
+    pub fn of(
+        bag: &Bag,
+        mut clock: Option<Clock>,
+        counts: &mut [TopicCount],
+        progress: &dyn Fn(f64),
+    ) -> Self {
         let mut streams: Vec<_> = bag.topics().iter().map(Stream::new).collect();
         let mut frames = Frames::default();
-        let mut messages = bag.messages(|topic| streams[topic].is_some());
+        let mut messages = bag
+            .messages(|topic| streams[topic].is_some() || clock.is_some_and(|c| c.topic == topic));
         let mut driven: f64 = 0.0;
         while let Some(message) = messages.next_message() {
-            let Some(stream) = &mut streams[message.topic] else { continue };
+            let Some(stream) = &mut streams[message.topic] else {
+                clock.iter_mut().for_each(|clock| clock.set(message.bytes));
+                continue;
+            };
+            let now = clock.map_or(message.time, |clock| clock.now);
             if stream.kind == Kind::Transforms {
                 frames.add(message.bytes, is_static_transforms(&stream.name));
-            } else if let Err(reason) = stream.add(message, driven) {
+            } else if let Err(reason) = stream.add(message, now, driven) {
                 stream.unreadable.get_or_insert_with(|| reason.to_string());
                 counts[message.topic].reject(reason);
             }
@@ -142,7 +154,12 @@ impl Stream {
         })
     }
 
-    fn add(&mut self, Recorded { time, bytes, .. }: Recorded, driven: f64) -> Result<(), Rejected> {
+    fn add(
+        &mut self,
+        Recorded { time, bytes, .. }: Recorded,
+        now: Stamp,
+        driven: f64,
+    ) -> Result<(), Rejected> {
         let header = match self.kind {
             Kind::Scan => self.add_scan(&Scan::decode(bytes)?, driven),
             Kind::Range => {
@@ -186,7 +203,7 @@ impl Stream {
             header.frame.clone_into(&mut self.frame);
         }
         self.changes_frame |= self.frame != header.frame;
-        self.timing.add(time, header.stamp);
+        self.timing.add(time, now, header.stamp);
         Ok(())
     }
 

@@ -9,6 +9,8 @@ use safety_base::Stamp;
 const MOST_AHEAD: f64 = 0.05;
 /// And so are stamps further behind than this, beyond one period for the measurement itself.
 const MOST_BEHIND: f64 = 0.25;
+/// A sensor may really be this many seconds late.
+const LONGEST_LATENCY: f64 = 2.0;
 /// The middle half of the ages on a steady clock lies within this many seconds, beyond one period.
 const MOST_SPREAD: f64 = 0.1;
 /// A larger share of stamps that do not advance is a coarse clock or none.
@@ -76,14 +78,15 @@ pub(super) struct Timing {
 }
 
 impl Timing {
-    pub fn add(&mut self, logged: Stamp, stamp: Stamp) {
+    /// `now` is the ROS time at which the message was logged.
+    pub fn add(&mut self, logged: Stamp, now: Stamp, stamp: Stamp) {
         let first = *self.first_stamp.get_or_insert(stamp);
         if let Some((last_logged, last_stamp)) = self.newest.replace((logged, stamp)) {
             self.gaps.push(logged - last_logged);
             self.repeated += u64::from(stamp <= last_stamp);
             self.has_laps |= last_stamp - stamp > LAP && (stamp - first).abs() < LAP;
         }
-        self.ages.push(logged - stamp);
+        self.ages.push(now - stamp);
         self.count += 1;
     }
 
@@ -109,10 +112,21 @@ impl Timing {
         self.ages.quantile(share)
     }
 
+    /// The age that nearly all messages keep within, if it could be the sensor's latency. No recording
+    /// tells that from a clock which is a little behind.
+    pub fn latency(&self) -> Option<f64> {
+        let (least, most) = (self.age(0.01), self.age(0.99));
+        (self.advances() && least >= -MOST_AHEAD && most <= LONGEST_LATENCY).then_some(most)
+    }
+
+    fn advances(&self) -> bool {
+        !self.has_laps && self.repeated as f64 <= MOST_REPEATED * self.count as f64
+    }
+
     pub fn clock(&self) -> Clock {
         let period = self.rate().map_or(0.0, f64::recip);
         let [least, low, high] = [0.01, 0.25, 0.75].map(|share| self.ages.quantile(share));
-        if self.has_laps || self.repeated as f64 > MOST_REPEATED * self.count as f64 {
+        if !self.advances() {
             Clock::Unusable
         } else if (-MOST_AHEAD..=MOST_BEHIND + period).contains(&low) {
             Clock::Shared

@@ -53,10 +53,14 @@ fn a_recorded_profile_and_footprint_are_fed_in() {
     assert_one_stop(&outcome, "obstacle", "front", 8.0..8.2);
 
     let config = CONFIG.replace("  height:", "  footprint_topic: {topic: shape}\n  height:");
-    assert_says(&Recording::drive().replay(Some(&config)).warnings, "/shape is not in the bag");
-    let corners = [[5.0, 0.0], [-0.3, 0.2], [-0.3, -0.2]].map(|[x, y]| Vec3::new(x, y, 0.0));
-    let boom = Outline { header: None, corners: corners.into() }.to_bytes();
-    let bag = Recording::drive().one("/shape", Outline::type_name(false), 8.0, boom);
+    let outcome = Recording::drive().replay(Some(&config));
+    assert_says(&outcome.warnings, "/shape is not in the bag");
+    assert_eq!(later_stops(&outcome), []);
+    let bag = [(0.0, 0.3), (8.0, 5.0)].into_iter().fold(Recording::drive(), |bag, (at, boom)| {
+        let corners = [[boom, 0.0], [-0.3, 0.2], [-0.3, -0.2]].map(|[x, y]| Vec3::new(x, y, 0.0));
+        let outline = Outline { header: None, corners: corners.into() };
+        bag.one("/shape", Outline::type_name(false), at, outline.to_bytes())
+    });
     assert_one_stop(&bag.replay(Some(&config)), "obstacle", "front", 8.0..8.2);
 }
 
@@ -146,7 +150,7 @@ fn a_recorded_emergency_stop_latches_only_while_it_is_pressed() {
 
 #[test]
 fn a_gap_of_hours_is_a_fault_and_the_rest_is_evaluated() {
-    let config = CONFIG.replace("rate: 10", "rate: 10, stamps: arrival");
+    let config = CONFIG.replace("rate: 10", "rate: 10, stamps: arrival, stamp_offset: 0");
     let bag = visited().logged(|at| if at > 5.0 { at + 36_000.0 } else { at });
     let outcome = bag.replay(Some(&config));
     let stops = later_stops(&outcome);
@@ -157,7 +161,7 @@ fn a_gap_of_hours_is_a_fault_and_the_rest_is_evaluated() {
 
 #[test]
 fn dropouts_that_add_up_to_over_an_hour_are_all_faults() {
-    let config = CONFIG.replace("rate: 10", "rate: 10, stamps: arrival");
+    let config = CONFIG.replace("rate: 10", "rate: 10, stamps: arrival, stamp_offset: 0");
     let bag = Recording::drive().logged(|at| at + 50.0 * ((at - 5.0).max(0.0) * 5.0).floor());
     let outcome = bag.replay(Some(&config));
     assert!(outcome.summary.duration_s > 3700.0);

@@ -5,7 +5,10 @@ use std::path::Path;
 use safety_evaluate::{CommandSource, init};
 use safety_suite::config::{LidarKind, ZeroMeans};
 use safety_suite::{Config, Figures};
-use safety_wire::{Cloud, CompressedImage, Image, Message, Odometry, Range, Scan, Text};
+use safety_wire::{
+    Cloud, CompressedImage, Image, Message, Odometry, Pose, Range, Scan, Text, Transform,
+    Transforms,
+};
 
 use crate::recording::*;
 
@@ -219,6 +222,17 @@ fn a_draft_proposes_how_to_read_the_beams_and_gives_the_thinnest_visible_object(
         let sight = &Figures::of(&config).unwrap().sight[0];
         assert_eq!(sight.thinnest_object, Some(0.008727 * sight.distance));
     }
+}
+
+#[test]
+fn a_draft_does_not_raise_the_smallest_object_to_suit_a_high_scanner() {
+    let pose = Pose::from_xyz_rpy([0.0, 0.0, 0.9], [0.0; 3]);
+    let mount = Transform { header: header(0.0, "base_link"), child_frame: "laser", pose };
+    let bag = Recording::default().odometry().scans("/scan", "laser", |_, _| 5.0);
+    let bag = bag.one("/tf_static", Transforms::TYPE, 0.0, Transforms(vec![mount]).to_bytes());
+    let draft = bag.open(|bag, _| init(bag)).configuration;
+    assert_eq!(filled(&draft).envelope.min_object.height, 0.4);
+    assert!(draft.contains("give a height of 0.95"), "{draft}");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Replays of bags that are made here, message by message.
 
+mod clocks;
 mod configured;
 mod inferred;
 mod injected;

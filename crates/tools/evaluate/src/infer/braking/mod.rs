@@ -84,7 +84,7 @@ impl Braking {
     /// Adds a bag's stops and sensors. It fails if the bag lacks a topic that was asked for.
     pub fn add(&mut self, name: &str, bag: &Bag, topics: &BrakingTopics) -> Result<(), String> {
         let mut counts: Vec<_> = bag.topics().iter().map(TopicCount::from).collect();
-        let survey = Survey::of(bag, &mut counts, &|_| {});
+        let survey = Survey::of(bag, None, &mut counts, &|_| {});
         let cast = Cast::of(&survey, &mut Vec::new());
         let find = |asked: &Option<String>, what: &str, fits: fn(Kind) -> bool| {
             let Some(topic) = asked.as_deref().map(absolute) else { return Ok(None) };
