@@ -22,6 +22,8 @@ mod scene;
 mod sense;
 mod senses;
 mod settings;
+#[cfg(test)]
+mod tests;
 mod unknown;
 mod verdict;
 mod zones;

@@ -2,7 +2,7 @@
 
 pub(crate) mod fan;
 pub(crate) mod footprint;
-#[cfg(test)]
-mod oracle;
 pub(crate) mod path;
 pub(crate) mod polygon;
+#[cfg(test)]
+mod tests;

@@ -4,8 +4,6 @@
 mod cloud;
 mod confirm;
 mod keyframes;
-#[cfg(test)]
-mod labelled;
 pub(crate) mod lidar;
 pub(crate) mod memory;
 mod quick;
@@ -14,6 +12,8 @@ mod returns;
 mod scan;
 mod sweep;
 mod terrain;
+#[cfg(test)]
+mod tests;
 pub(crate) mod track;
 pub(crate) mod view;
 

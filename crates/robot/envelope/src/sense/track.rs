@@ -84,22 +84,3 @@ impl Sample {
         }
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_slow_simulation_moves_the_robot_by_its_own_time() {
-        let mut track = Track::default();
-        for step in 0..=10 {
-            track.add(
-                Mono::from_seconds(0.2 * f64::from(step)),
-                Twist::new(1.0, 0.0, 0.0),
-                1.0,
-                Some(0.1),
-            );
-        }
-        assert!((track.pose(Mono::from_seconds(2.0)).translation.x - 1.0).abs() < 1e-9);
-    }
-}

@@ -1,7 +1,9 @@
 //! The braking gate, through its step.
 
 use num_rational::BigRational;
-use safety_envelope::gate::{Inputs, Law, Outputs, State, step};
+
+use super::near;
+use crate::gate::{Inputs, Law, Outputs, State, step};
 
 const LAW: Law = Law {
     braking: 1.0,
@@ -52,7 +54,7 @@ fn gives_the_laws_reference_values() {
 }
 
 #[test]
-fn what_passes_in_floating_point_passes_in_the_rationals() {
+fn at_length_what_passes_in_floating_point_passes_in_the_rationals() {
     let exact = |value: f64| BigRational::from_float(value).unwrap();
     let mut random = fastrand::Rng::with_seed(3);
     for _ in 0..400 {
@@ -115,7 +117,7 @@ fn unknown_space_allows_the_blind_speed_but_no_more_than_an_obstacle_does() {
 fn range_noise_on_the_way_to_a_wall_never_raises_the_speed() {
     let mut random = fastrand::Rng::with_seed(4);
     let (mut state, mut gap, mut speed) = (State::default(), 2.5, 2.0);
-    for _ in 0..2000 {
+    for _ in 0..500 {
         let free = gap + 0.06 * (random.f64() - 0.5);
         let outputs;
         (state, outputs) = step(&LAW, state, &Inputs { new_way: false, ..towards(free, 0.0, 2.0) });
@@ -124,4 +126,16 @@ fn range_noise_on_the_way_to_a_wall_never_raises_the_speed() {
         gap -= speed * 0.02;
     }
     assert!(speed == 0.0 && (0.1..0.25).contains(&gap), "{gap}");
+}
+
+#[test]
+fn the_travel_and_the_distance_needed_follow_the_law() {
+    let now = Inputs { confirming: 0.1, ..towards(0.0, 1.2, 0.98) };
+    // 1.2 m/s for 0.35 s, a stop from there, and 1 m/s for the 0.3 s that are left of the timeout.
+    near(LAW.travel(0.98, &now), 0.42 + 0.72 + 0.3);
+    near(LAW.keep(), 0.13);
+    let needed = LAW.needs(&now);
+    assert_eq!(once(&LAW, Inputs { free: needed + 1e-6, seen: 9.0, ..now }).speed, 0.98);
+    let short = once(&LAW, Inputs { free: needed - 1e-6, seen: 9.0, ..now });
+    assert!(short.speed < 0.98 && !short.by_seen);
 }

@@ -5,40 +5,14 @@ use fastrand::Rng;
 use glam::DVec2;
 use safety_base::Twist;
 
-use super::fan::{Braking, Fan};
-use super::footprint::Footprint;
-use super::path::{Obstacle, Sides};
-use super::polygon::Polygon;
+use super::{SHAPES, inside};
+use crate::geometry::fan::{Braking, Fan};
+use crate::geometry::footprint::Footprint;
+use crate::geometry::path::{Obstacle, Sides};
+use crate::geometry::polygon::Polygon;
+use crate::tests::between;
 
 const STEP: f64 = 0.002;
-const SHAPES: [&[[f64; 2]]; 4] = [
-    &[[0.5, 0.35], [0.5, -0.35], [-0.5, -0.35], [-0.5, 0.35]],
-    &[[1.6, 0.4], [-0.3, 0.4], [-0.3, -0.4], [1.6, -0.4]],
-    &[[0.6, 0.0], [0.2, 0.3], [-1.2, 0.3], [-1.2, -0.3], [0.2, -0.3]],
-    &[
-        [0.6, 0.5],
-        [0.6, 0.3],
-        [0.0, 0.3],
-        [0.0, -0.3],
-        [0.6, -0.3],
-        [0.6, -0.5],
-        [-0.4, -0.5],
-        [-0.4, 0.5],
-    ],
-];
-
-fn between(random: &mut Rng, most: f64) -> f64 {
-    most * (2.0 * random.f64() - 1.0)
-}
-
-fn inside(corners: &[[f64; 2]], point: DVec2) -> bool {
-    let next = corners.iter().cycle().skip(1);
-    let turning = corners
-        .iter()
-        .zip(next)
-        .map(|(&a, &b)| (DVec2::from(a) - point).angle_to(DVec2::from(b) - point));
-    turning.sum::<f64>().abs() > 3.0
-}
 
 /// The robot's position and heading after each step of the fastest point.
 fn drive(
@@ -105,7 +79,7 @@ fn assert_covers(
 }
 
 #[test]
-fn the_travel_along_one_arc_is_exact() {
+fn at_length_the_travel_along_one_arc_is_exact() {
     let mut random = Rng::with_seed(5);
     let mut touched = 0;
     for case in 0..120 {
@@ -145,7 +119,7 @@ fn the_travel_along_one_arc_is_exact() {
 }
 
 #[test]
-fn the_fan_covers_steering_at_any_moment() {
+fn at_length_the_fan_covers_steering_at_any_moment() {
     let mut random = Rng::with_seed(6);
     for case in 0..600 {
         let corners = SHAPES[case % SHAPES.len()];
@@ -175,7 +149,7 @@ fn the_fan_covers_steering_at_any_moment() {
 }
 
 #[test]
-fn the_fan_covers_a_base_that_brakes_each_speed_at_its_own_rate() {
+fn at_length_the_fan_covers_a_base_that_brakes_each_speed_at_its_own_rate() {
     let mut random = Rng::with_seed(7);
     for case in 0..600 {
         let corners = SHAPES[case % SHAPES.len()];

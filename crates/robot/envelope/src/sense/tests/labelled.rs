@@ -4,15 +4,13 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use glam::{Affine3A, Vec3};
-use safety_base::{Feed, Header, Mono, Stamps};
-use safety_wire::{Cloud, LidarKind};
+use safety_base::{Header, Mono};
+use safety_wire::Cloud;
 
-use super::cloud::CloudReader;
-use super::sweep::{Context, Sweep};
-use super::track::Track;
-use crate::gate::Law;
-use crate::settings::*;
-use crate::{Footprint, Polygon};
+use crate::sense::cloud::CloudReader;
+use crate::sense::sweep::{Context, Sweep};
+use crate::sense::track::Track;
+use crate::settings::Settings;
 
 /// Dirt, grass, asphalt, concrete, puddle and mud.
 const GROUND: [u32; 6] = [1, 3, 10, 23, 31, 33];
@@ -24,65 +22,10 @@ const WITHIN: f32 = 12.0;
 
 /// A robot that is fast enough to look `WITHIN`, and so tall that nothing is an overhang.
 fn settings(vegetation_height: f64) -> Settings {
-    let feed = Feed {
-        source: "lidar".into(),
-        topic: String::new(),
-        rate: 10.0,
-        timeout: 0.35,
-        stamps: Stamps::Header,
-        stamp_offset: 0.0,
-    };
-    Settings {
-        profile: String::new(),
-        law: Law {
-            braking: 1.0,
-            obstacle_speed: 0.0,
-            margin: 0.2,
-            range_error: 0.03,
-            speed_error: 0.02,
-            delay: 0.22,
-            timeout: 0.5,
-        },
-        frame: String::new(),
-        footprint: Footprint::new(Polygon::new(&Polygon::around_circle(0.6)).unwrap()),
-        core: None,
-        footprint_topic: None,
-        masks: Vec::new(),
-        height: 20.0,
-        ground: 0.0,
-        ground_tolerance: 0.1,
-        terrain: TerrainSettings {
-            max_grade: 0.2,
-            vegetation_height,
-            leaves: 0.0,
-            confirm_scans: 3,
-        },
-        steering: Steering::Differential,
-        max_speed: 3.0,
-        max_turn_rate: 1.0,
-        holds_curvature: true,
-        side_margin: 0.05,
-        object_width: 0.07,
-        object_height: 0.4,
-        blind_speed: 0.3,
-        contact_speed: 0.0,
-        memory: 20.0,
-        zones: Vec::new(),
-        command: CommandSettings { topic: String::new(), stamped: false, timeout: 0.5 },
-        odometry: feed.clone(),
-        odometry_error: 0.02,
-        lidars: vec![LidarSettings {
-            feed,
-            kind: LidarKind::Cloud,
-            mount: None,
-            zero_is_clear: false,
-            trusted_range: 0.0,
-            empty_is_ok: false,
-            field_of_view: None,
-            resolution: None,
-        }],
-        link: safety_e2e::Link::profile7(0),
-    }
+    let mut settings = crate::tests::settings();
+    (settings.max_speed, settings.max_turn_rate, settings.law.braking) = (3.0, 1.2, 1.0);
+    (settings.height, settings.terrain.vegetation_height) = (20.0, vegetation_height);
+    settings
 }
 
 #[test]
