@@ -11,6 +11,16 @@ fn error(text: &str) -> String {
 }
 
 #[test]
+fn a_choice_among_words_may_have_capitals() {
+    let edits = [("differential", "Ackermann"), ("type: scan", "type: \"SCAN\"")];
+    let text = text(&edits, "zones: {Stop: {radius: 1, action: Stop}}");
+    let text = format!("\u{feff}# Größe\r\n{text}");
+    let config = Config::parse(&text, Path::new("robot.yaml")).unwrap();
+    assert_eq!(config.robot.drive, safety_suite::config::Drive::Ackermann);
+    assert!(config.zones.contains_key("Stop"));
+}
+
+#[test]
 fn each_mistake_is_located_and_explained() {
     for (from, to, expected) in [
         (
@@ -23,6 +33,8 @@ fn each_mistake_is_located_and_explained() {
             "Lidars:",
             "robot.yaml:24:1: Lidars: unknown key; the nearest known one is `lidars`",
         ),
+        ("braking:", "decel:", "robot.decel: unknown key; those here are `frame`, `drive`"),
+        ("robot:", "seed:\u{a0}1\nrobot:", "no-break space"),
         ("braking: 1.0", "braking:", "robot.yaml:9: robot.braking: missing"),
         ("braking: 1.0", "braking: -1", "robot.yaml:9: robot.braking: -1 is not between"),
         ("braking: 1.0", "braking: .nan", "robot.braking"),

@@ -1,13 +1,18 @@
 //! Collects what is wrong with a YAML file, each problem with its line and key.
 
 use std::fmt::Display;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use serde_saphyr::{Error, MessageFormatter, NonFiniteFloatPolicy, UserMessageFormatter};
 
 use super::outline::{Key, Outline};
+
+/// Each word that is read again in lower case costs a reading of the whole text.
+const MOST_RESPELLED: usize = 32;
+/// Below this likeness, a known key is no likely meaning of an unknown one.
+const ALIKE: f64 = 0.8;
 
 /// Everything that is wrong with a configuration, a line each.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -33,26 +38,29 @@ impl Problems {
 
     /// Reads the text, or ends with all problems so far.
     pub fn deserialize<T: DeserializeOwned>(&mut self, text: &str) -> Result<T, ConfigError> {
-        // `.inf` is a value for some limits, and each key's range decides.
-        let options =
-            serde_saphyr::options! { non_finite_float_policy: NonFiniteFloatPolicy::PassThrough };
-        serde_saphyr::from_str_with_options(text, options).map_err(|error| {
+        in_any_case(text).map_err(|error| {
             let error = error.original_error();
             let place = error.location().map_or((1, 1), |at| (at.line(), at.column()));
             let key = self.keys.iter().filter(|key| key.place <= place).max_by_key(|key| key.place);
-            let line = (place.0 as usize).saturating_sub(1);
+            // A key that such a space has joined to its value shows only on the next line.
+            let mut lines = text.lines().take(place.0 as usize).skip(place.0.max(2) as usize - 2);
             let cause = match error {
                 Error::SerdeUnknownField { field, expected, .. } => {
                     // The key that was meant is among those reported missing.
                     self.found.clear();
-                    format!("unknown key; {}", suggest(field, expected.iter().copied()))
+                    match expected.iter().any(|known| likeness(field, known) >= ALIKE) {
+                        true => {
+                            format!("unknown key; {}", suggest(field, expected.iter().copied()))
+                        }
+                        false => format!("unknown key; those here are `{}`", expected.join("`, `")),
+                    }
                 }
                 _ if !self.found.is_empty() => return ConfigError(self.found.join("\n")),
                 Error::InvalidScalar { ty: "floating point", .. } => {
                     "give a number such as 1.5, with no comma, unit or quotes".into()
                 }
-                _ if text.lines().nth(line).is_some_and(|text| text.contains('\u{a0}')) => {
-                    "the line has a no-break space, as copied text may; type it again".into()
+                _ if lines.any(|text| text.contains('\u{a0}')) => {
+                    "this line or the one before has a no-break space, as copied text may".into()
                 }
                 _ => UserMessageFormatter.format_message(error).into_owned(),
             };
@@ -109,8 +117,42 @@ impl Problems {
 
 /// Names the known word that is nearest to an unknown one.
 pub fn suggest<'a>(unknown: &str, known: impl Iterator<Item = &'a str>) -> String {
-    let unknown: String = unknown.to_lowercase().chars().take(100).collect();
-    let likeness = |word: &str| strsim::jaro_winkler(&unknown, &word.to_lowercase());
-    let nearest = known.max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    let nearest = known.max_by(|a, b| likeness(unknown, a).total_cmp(&likeness(unknown, b)));
     format!("the nearest known one is `{}`", nearest.unwrap_or_default())
+}
+
+fn likeness(unknown: &str, known: &str) -> f64 {
+    let unknown: String = unknown.chars().take(100).collect();
+    strsim::jaro_winkler(&unknown.to_lowercase(), &known.to_lowercase())
+}
+
+/// Reads YAML in which a choice among words may have capitals, as in `drive: Ackermann`.
+fn in_any_case<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
+    let read = |text: &str| {
+        // `.inf` is a value for some limits, and each key's range decides.
+        let options =
+            serde_saphyr::options! { non_finite_float_policy: NonFiniteFloatPolicy::PassThrough };
+        serde_saphyr::from_str_with_options(text, options)
+    };
+    let mut text = text.strip_prefix('\u{feff}').unwrap_or(text).to_owned();
+    let mut result = read(&text);
+    for _ in 0..MOST_RESPELLED {
+        let Some(word) = result.as_ref().err().and_then(|error| miscased(error, &text)) else {
+            break;
+        };
+        text[word].make_ascii_lowercase();
+        result = read(&text);
+    }
+    result
+}
+
+/// The place of the word that an error is about, if only its capitals are wrong.
+fn miscased(error: &Error, text: &str) -> Option<Range<usize>> {
+    let Error::SerdeUnknownVariant { variant, expected, location } = error.original_error() else {
+        return None;
+    };
+    expected.iter().find(|known| known.eq_ignore_ascii_case(variant))?;
+    let from = location.span().byte_offset()? as usize;
+    let start = from + text.get(from..)?.find(variant.as_str()).filter(|quote| *quote <= 1)?;
+    Some(start..start + variant.len())
 }
