@@ -12,16 +12,20 @@ use crate::output;
 /// Check a configuration and its rule files, and print what it means in seconds and metres
 #[derive(clap::Args)]
 pub struct Args {
-    /// The configuration
-    #[arg(short, long, value_name = "FILE", env = "SAFETY_CONFIG")]
-    config: PathBuf,
+    /// The configuration [default: $SAFETY_CONFIG]
+    file: Option<PathBuf>,
+    /// The same, as the other commands take it
+    #[arg(short, long, value_name = "FILE", conflicts_with = "file")]
+    config: Option<PathBuf>,
     /// Print one JSON document
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let config = Config::load(&args.config)?;
+    let usual = std::env::var_os("SAFETY_CONFIG").filter(|path| !path.is_empty());
+    let path = args.file.or(args.config).or(usual.map(PathBuf::from));
+    let config = Config::load(&path.context("give a configuration: safety check -c FILE")?)?;
     let figures = Figures::of(&config).context("the configuration has no envelope")?;
     if args.json { output::json(&figures) } else { output::text(Page(&config, &figures)) }?;
     Ok(ExitCode::SUCCESS)

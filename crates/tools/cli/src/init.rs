@@ -1,6 +1,5 @@
 //! `safety init`.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -26,8 +25,7 @@ pub struct Args {
 }
 
 pub fn run(Args { path, json }: Args) -> anyhow::Result<ExitCode> {
-    let is_yaml = |end: &OsStr| ["yaml", "yml"].iter().any(|yaml| end.eq_ignore_ascii_case(yaml));
-    let draft = if path.extension().is_some_and(is_yaml) && !path.ends_with("metadata.yaml") {
+    let draft = if is_yaml(&path) && !path.ends_with("metadata.yaml") {
         safety_evaluate::from_nav2(&config::read(&path)?, &path)?
     } else {
         from_bag(&path)?
@@ -36,8 +34,14 @@ pub fn run(Args { path, json }: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+/// Whether a file's name says that it is YAML.
+pub fn is_yaml(path: &Path) -> bool {
+    let end = path.extension().unwrap_or_default();
+    ["yaml", "yml"].iter().any(|yaml| end.eq_ignore_ascii_case(yaml))
+}
+
 fn from_bag(path: &Path) -> anyhow::Result<Draft> {
-    let bags = safety_bag::find(path);
+    let bags = safety_evaluate::find_bags(&[path.into()]);
     if let [first, _, ..] = &bags[..] {
         bail!("{} holds several bags; name one, such as {}", path.display(), first.display());
     }

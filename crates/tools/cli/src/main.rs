@@ -31,6 +31,7 @@ const BAD_INPUT: u8 = 2;
 /// Exit status: 0 done or holds, 1 refuted or an expectation failed, 2 bad input, 3 undecided.
 #[derive(Parser)]
 #[command(name = "safety", version)]
+#[command(after_help = "Start with `safety demo`. On the robot, see `ros2 run safety doctor`.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,

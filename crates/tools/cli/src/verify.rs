@@ -12,7 +12,7 @@ use safety_stream::{Clause, Machine, Module, World};
 use safety_suite::{Config, Figures, Proof};
 use serde_json::{Value, json};
 
-use crate::{output, trace};
+use crate::{init, output, trace};
 
 /// A longer counterexample is shown without its middle. `--json` has all of it.
 const SHOWN_STEPS: usize = 8;
@@ -20,7 +20,7 @@ const SHOWN_STEPS: usize = 8;
 /// Prove a stream program, or the suite's stop path with a configuration
 #[derive(clap::Args)]
 pub struct Args {
-    /// The program
+    /// The program; a .yaml file is taken for a configuration
     #[arg(required_unless_present = "config")]
     file: Option<PathBuf>,
     /// Prove the suite with this configuration instead
@@ -31,7 +31,7 @@ pub struct Args {
     timeout: u32,
     /// Keep the questions here as SMT-LIB files, to check again with any solver
     #[arg(short, long, value_name = "DIR")]
-    output: Option<PathBuf>,
+    out: Option<PathBuf>,
     /// Print one JSON document
     #[arg(long)]
     json: bool,
@@ -44,7 +44,8 @@ struct Checked {
     findings: Vec<Finding>,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
+    args.config = args.config.or(args.file.take_if(|file| init::is_yaml(file)));
     let limit = Duration::from_secs(args.timeout.into());
     let mut files = Vec::new();
     if let Some(path) = &args.file {
@@ -64,7 +65,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             files.push(Checked { file: proof.file.into(), values: proof.values, findings });
         }
     }
-    if let Some(folder) = &args.output {
+    if let Some(folder) = &args.out {
         keep(folder, &files).with_context(|| format!("cannot write in {}", folder.display()))?;
     }
 

@@ -168,6 +168,23 @@ fn check_prints_the_thinnest_object_that_is_seen_at_stopping_distance() {
 }
 
 #[test]
+fn a_configuration_may_be_named_without_its_flag() {
+    for command in ["check", "verify"] {
+        let flagged = safety(ROOT, &[command, "-c", "config/robot.yaml"], 0);
+        assert_eq!(safety(ROOT, &[command, "config/robot.yaml"], 0), flagged);
+    }
+}
+
+#[test]
+fn a_report_beside_a_bag_is_no_second_bag() {
+    let folder = tempdir().unwrap();
+    safety(&folder, &["sim", &format!("{ROOT}/config/scenarios/lane.yaml"), "-o", "."], 0);
+    let draft = safety(&folder, &["init", "lane-bag"], 0);
+    safety(&folder, &["replay", "lane-bag", "--to", "1", "-o", "lane-bag/report"], 0);
+    assert_eq!(safety(&folder, &["init", "lane-bag"], 0), draft);
+}
+
+#[test]
 fn init_takes_a_yaml_file_for_nav2_s_parameters() {
     let file = "crates/tools/evaluate/tests/replay/nav2_params.yaml";
     assert!(text(&safety(ROOT, &["init", file], 0).stdout).contains("frame: \"chassis\""));

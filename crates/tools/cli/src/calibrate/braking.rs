@@ -33,7 +33,7 @@ pub struct Args {
 
 pub fn run(Args { bags, command, odometry, json }: Args) -> anyhow::Result<ExitCode> {
     let (topics, mut braking) = (BrakingTopics { command, odometry }, Braking::default());
-    for path in bags.iter().flat_map(|path| safety_bag::find(path)) {
+    for path in safety_evaluate::find_bags(&bags) {
         let name = path.display().to_string();
         braking.add(&name, &Bag::open(&path)?, &topics).map_err(anyhow::Error::msg)?;
     }

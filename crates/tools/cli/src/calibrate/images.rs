@@ -49,7 +49,7 @@ pub struct Args {
     samples: Samples,
     /// Write the fitted rules to camera.visal in this folder
     #[arg(short, long, value_name = "DIR")]
-    output: Option<PathBuf>,
+    out: Option<PathBuf>,
     /// Print one JSON document
     #[arg(long)]
     json: bool,
@@ -89,7 +89,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let pictures = stored_pictures(args.rules.as_deref().unwrap_or(Path::new("")));
     let (after, dropped) = before.with_limits(&fit(&old, healthy, faulty), pictures)?;
     let scores = [score(&first), score(&measure(&after)?)];
-    let file = args.output.as_deref().map(|folder| write(folder, after.text())).transpose()?;
+    let file = args.out.as_deref().map(|folder| write(folder, after.text())).transpose()?;
     if dropped > 0 {
         output::warn(format_args!(
             "note: {dropped} of the file's tests fail with the new limits, so they now say `true`"
