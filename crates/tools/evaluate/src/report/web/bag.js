@@ -2,7 +2,7 @@
 
 const { trace } = data;
 const LEVELS = ["ok", "warn", "unchecked", "bad"];
-const nameOf = (stop) => `${stop.kind === "startup" ? "waited for " : ""}${stop.source}.${stop.check}`;
+const nameOf = (stop) => (stop.kind === "startup" ? `waited for ${stop.source}` : `${stop.source}.${stop.check}`);
 const look = (from, to) => {
   zoom(from - 3, to + 3);
   view.onclick(from, Math.max(to - from, 0));
