@@ -1,9 +1,20 @@
 //! The robot and the helpers that all of the crate's tests share. The tests are quick enough to
 //! run for each mutant, except those named `at_length`, which `scripts/mutants` leaves out.
 
+mod forecast;
 mod gate;
 mod history;
+mod laps;
+pub mod messages;
+mod node;
+mod pilot;
+mod readers;
+mod room;
+mod senses;
 mod settings;
+mod unknown;
+mod world;
+mod zones;
 
 use fastrand::Rng;
 use glam::{DAffine3, DVec2, DVec3};

@@ -1,5 +1,6 @@
 //! Outlines to test the geometry on, and a test for a point in one that shares nothing with it.
 
+mod fan;
 mod oracle;
 mod path;
 mod polygon;

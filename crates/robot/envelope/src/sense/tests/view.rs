@@ -5,6 +5,7 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use fastrand::Rng;
 use glam::{DAffine2, Mat2, Vec2, dvec2, vec2};
 
+use super::polar;
 use crate::sense::quick::{angle, whole};
 use crate::sense::view::{Layout, View};
 use crate::tests::{near, within};
@@ -22,10 +23,6 @@ fn view(layout: Layout, mut cells: impl FnMut(usize) -> [u16; 2]) -> View {
         (0..layout.count).map(|ray| (ray, cells(ray))).map(|(ray, [a, b])| (ray, a | b << 8)),
     );
     view
-}
-
-fn polar(angle: f32, distance: f32) -> Vec2 {
-    Vec2::from_angle(angle) * distance
 }
 
 #[test]
