@@ -96,7 +96,7 @@ impl<'a> Scene<'a> {
         let to_robot = self.pose.inverse();
         for old in &self.memory.points {
             let place = to_robot.transform_point2(old.at);
-            if place.cmpge(low).all() && place.cmple(high).all() {
+            if (place.cmpge(low) & place.cmple(high)).all() {
                 old.matters.set(true);
                 add(old.lidar, place, old.kind, DVec2::ZERO, Some((self.time - old.seen).max(0.0)));
             }

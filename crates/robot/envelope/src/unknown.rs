@@ -12,6 +12,10 @@ use crate::sense::view::{Lookout, View};
 
 /// Steps along the arc that are first tried as one block.
 const BLOCK: u32 = 8;
+/// A shorter row, in metres, has too few places to be worth trying as one.
+const LONG_ROW: f64 = 0.2;
+/// More than a view's arithmetic moves a place, in metres.
+const ROUNDING: f32 = 1e-4;
 /// Views that are set up for asking. Any more are a waste.
 const MOST_RECENT: usize = 24;
 const MOST_OLDER: usize = 256;
@@ -56,9 +60,13 @@ impl<'a> Witness<'a> {
                 && (outline.contains(then) || outline.nearest(then).distance(then) < half)
                 && then.distance(place) > half
         };
-        // A place that the same rays would reach from here has been hidden or lost, and not left
-        // behind, so something may have come to it.
-        (self.own.is_clear(then) && !self.own.is_clear(place)) || stood_there()
+        (self.own.is_clear(then) && self.has_left_behind(place)) || stood_there()
+    }
+
+    /// A place that the same rays would reach from here has been hidden or lost, and not left
+    /// behind, so something may have come to it.
+    fn has_left_behind(&self, place: DVec2) -> bool {
+        !self.own.is_clear(place)
     }
 }
 
@@ -72,7 +80,18 @@ impl<'a> Knowledge<'a> {
         self.recent.iter().map_while(Option::as_ref)
     }
 
-    fn is_clear(&mut self, place: DVec2) -> bool {
+    /// A quick test of the places between two ends. It passes only those that are clear.
+    pub fn row(&self, [a, b]: [DVec2; 2]) -> impl Fn(DVec2) -> bool + use<'a> {
+        let is_long = a.distance(b) > LONG_ROW;
+        let shows = |view: &Lookout<'_>, a, b| is_long && view.is_all_clear([a, b, a, b], ROUNDING);
+        let seen = self.recent().take(1).any(|view| shows(view, a, b));
+        let witness = self.likely.filter(|(_, Witness { to_then, own })| {
+            !seen && shows(own, to_then.transform_point2(a), to_then.transform_point2(b))
+        });
+        move |place| seen || witness.is_some_and(|(_, witness)| witness.has_left_behind(place))
+    }
+
+    pub fn is_clear(&mut self, place: DVec2) -> bool {
         let scene = self.scene;
         let seen = |view: &Lookout<'_>| view.is_clear(place);
         if self.recent().take(1).any(seen)
@@ -138,11 +157,15 @@ impl<'a> Knowledge<'a> {
                 for travel in
                     (first..steps.min(first + BLOCK)).map(|step| spacing * f64::from(step))
                 {
+                    let is_plainly_clear = self.row([a, b].map(|end| pose.transform_point2(end)));
                     for point in (0..=parts as u32)
                         .map(|part| edge.at(edge.length * f64::from(part) / parts))
                     {
                         let place = pose.transform_point2(point);
-                        if matters(point, travel, unknown) && !self.is_clear(place) {
+                        if !is_plainly_clear(place)
+                            && matters(point, travel, unknown)
+                            && !self.is_clear(place)
+                        {
                             unknown.speed = unknown.speed.min(allowed(point));
                             if travel < unknown.travel {
                                 (unknown.travel, unknown.place) = (travel, Some(place));

@@ -124,10 +124,10 @@ fn was_there(
     let is_it = |other: &Spot| {
         let offset = old.returns.place(other.nearest) - place;
         let spread = if other.count > 1 { SPOT / 2.0 } else { 0.0 };
-        other.low - WANDER_UP <= spot.high
-            && other.high + WANDER_UP >= spot.low
-            && ray.perp_dot(offset).abs() <= across + spread
-            && ray.dot(offset).abs() <= along
+        (other.low - WANDER_UP <= spot.high)
+            & (other.high + WANDER_UP >= spot.low)
+            & (ray.perp_dot(offset).abs() <= across + spread)
+            & (ray.dot(offset).abs() <= along)
             && wanted(old, other)
     };
     // Most things are found close by.

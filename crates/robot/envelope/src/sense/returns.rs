@@ -198,8 +198,9 @@ impl Returns {
     /// The spots that may hold a return within `radius` of a place.
     pub fn around(&self, place: Vec2, radius: f32) -> impl Iterator<Item = &Spot> {
         let (centre, span) = (self.grid.key(place), (radius / SPOT).ceil() as i32);
-        let keys =
-            (-span..=span).flat_map(move |y| (-span..=span).map(move |x| centre.moved(x, y)));
+        // One range compiles to a tighter loop than two nested ones.
+        let side = 2 * span + 1;
+        let keys = (0..side * side).map(move |at| centre.moved(at % side - span, at / side - span));
         keys.filter_map(|key| {
             self.spots.get(find(&self.spots, self.slots[key.slot()], key) as usize)
         })

@@ -215,7 +215,7 @@ impl View {
     fn covers(&self, [from, to]: [f32; 2], [near, far]: [f32; 2]) -> bool {
         let Some(cells) = self.cells([near, far]) else { return false };
         let widest = self.widest(far);
-        let start = (from as i32 as isize).min(self.rays.len() as isize - 1);
+        let mut start = (from as i32 as isize).min(self.rays.len() as isize - 1);
         let mut index = start;
         let mut last = loop {
             match self.ray(index) {
@@ -224,6 +224,16 @@ impl View {
                 _ => return false,
             }
         };
+        // Far from the end, each step goes to the farthest ray that will do.
+        while last + widest < to {
+            let reached = |index| {
+                let (ray, at) = self.ray(index)?;
+                (at - last <= widest && ray & cells == cells).then_some((index, at))
+            };
+            let mut farthest_first = (start + 1..=start + widest as isize).rev();
+            let Some(next) = farthest_first.find_map(reached) else { break };
+            (start, last) = next;
+        }
         for index in start + 1.. {
             match self.ray(index) {
                 Some((ray, at)) if at - last <= widest && ray & cells == cells => last = at,

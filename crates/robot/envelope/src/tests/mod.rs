@@ -10,6 +10,7 @@ mod node;
 mod pilot;
 mod readers;
 mod room;
+mod rows;
 mod senses;
 mod settings;
 mod unknown;

@@ -191,3 +191,15 @@ fn bare_ground_is_looked_up_by_sector_and_ring() {
         assert_eq!(view.is_bare([position, distance]), bare, "{position}, {distance}");
     }
 }
+
+#[test]
+fn a_wide_patch_is_all_clear_unless_an_object_fits_between_two_rays() {
+    // At its far corners an object is 7.5 rays wide, and it spans the rays from 485 to 515.
+    let corners = [dvec2(3.0, 0.28), dvec2(3.0, -0.28), dvec2(3.17, 0.28), dvec2(3.17, -0.28)];
+    for (first, missing) in (470..525).flat_map(|first| [(first, 6), (first, 7)]) {
+        let blocked = first..first + missing;
+        let view = view(layout(1000, 0.15), |ray| [0, if blocked.contains(&ray) { 0 } else { 99 }]);
+        let clear = view.lookout(DAffine2::IDENTITY).is_all_clear(corners, 0.0);
+        assert_eq!(clear, missing == 6 || blocked.end <= 485 || first > 515, "{blocked:?}");
+    }
+}
