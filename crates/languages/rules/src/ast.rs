@@ -1,9 +1,8 @@
 //! A rule file as it is written, before names and types are checked.
 
-use safety_syntax::Span;
+use safety_syntax::{Span, Token};
 
 use crate::code::Op;
-use crate::lexer::Token;
 
 pub type Name<'a> = Token<'a>;
 

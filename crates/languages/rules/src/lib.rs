@@ -1,9 +1,9 @@
 //! The image rule language: compiles rule files and judges pictures with them. It knows nothing of
 //! messages or files, and reads no clock. `docs/rules.md` describes the language.
 //!
-//! Text becomes tokens (`lexer`), a tree (`parser`, `ast`) and then, if `check` finds no mistake,
-//! `code` with known bounds on time and memory. The `evaluator` runs that: `kernels` fill a frame's
-//! tables, and the `machine` reads them.
+//! Text becomes a tree (`parser`, `ast`) and then, if `check` finds no mistake, `code` with known
+//! bounds on time and memory. The `evaluator` runs that: `kernels` fill a frame's tables, and the
+//! `machine` reads them.
 
 mod ast;
 mod check;
@@ -11,7 +11,6 @@ mod code;
 mod evaluator;
 mod judge;
 mod kernels;
-mod lexer;
 mod limits;
 mod machine;
 mod parser;

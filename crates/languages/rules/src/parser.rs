@@ -1,14 +1,26 @@
-//! From tokens to a tree, by recursive descent.
+//! From text to a tree, by recursive descent.
 
-use safety_syntax::{Diagnostic, Span};
+use safety_syntax::{
+    Cursor, Diagnostic, Kind, Lexicon, Parse, Parsed, Span, digits, with_exponent,
+};
 
 use crate::ast::*;
 use crate::code::Op;
-use crate::lexer::{self, Kind, Token};
 
 const MAX_BYTES: usize = 1 << 18;
-/// Keeps every recursion far from the end of a thread's stack.
-const MAX_NESTING: usize = 64;
+
+const LEXICON: Lexicon = Lexicon {
+    symbols: "== != <= >= && || < > = ! & | + - * / ( ) [ ] { } , ; : . @",
+    line_comment: Some("//"),
+    block_comment: Some(["/*", "*/"]),
+    comments_nest: false,
+    word_signs: ["_", "_"],
+    number: |text| {
+        let whole = digits(text);
+        let decimals = text[whole..].strip_prefix('.').map_or(0, digits);
+        with_exponent(text, if whole > 0 && decimals > 0 { whole + 1 + decimals } else { whole })
+    },
+};
 
 /// The first five start an item.
 const KEYWORDS: [&str; 13] = [
@@ -25,31 +37,37 @@ const OPERATORS: [&[(&str, Op)]; 5] = [
     &[("*", Op::Mul), ("/", Op::Div)],
 ];
 
-type Parsed<T> = Result<T, Diagnostic>;
-
 /// The items of `text`, and the first mistake in each that could not be read.
 pub fn parse(text: &str) -> (Vec<Item<'_>>, Vec<Diagnostic>) {
     if text.len() > MAX_BYTES {
         let message = format!("a rule file has at most {MAX_BYTES} bytes");
         return (Vec::new(), vec![Diagnostic::new(Span::default(), message)]);
     }
-    let mut parser = Parser { tokens: lexer::tokens(text), at: 0, nesting: 0 };
+    let mut parser = Parser(Cursor::new(LEXICON.tokens(text)));
     let (mut items, mut errors) = (Vec::new(), Vec::new());
     while parser.peek(0).kind != Kind::End {
-        let start = parser.at;
+        let start = parser.0.at;
         items.push(parser.item().unwrap_or_else(|error| {
             errors.push(error);
             parser.skip_item(start);
-            Item::Broken(parser.tokens[start..parser.at].into())
+            Item::Broken(parser.0.tokens[start..parser.0.at].into())
         }));
     }
     (items, errors)
 }
 
-struct Parser<'a> {
-    tokens: Vec<Token<'a>>,
-    at: usize,
-    nesting: usize,
+struct Parser<'a>(Cursor<'a>);
+
+impl<'a> Parse<'a> for Parser<'a> {
+    const DEEPEST: usize = 64;
+
+    fn cursor(&self) -> &Cursor<'a> {
+        &self.0
+    }
+
+    fn cursor_mut(&mut self) -> &mut Cursor<'a> {
+        &mut self.0
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -81,21 +99,20 @@ impl<'a> Parser<'a> {
         } else {
             Item::Declare(self.declaration()?)
         };
-        self.expect(";")?;
+        self.semicolon()?;
         Ok(item)
     }
 
     /// Goes past the item that began at `start` and has a mistake here: to the first `;` or `}`
     /// outside all braces, or to the word that starts another.
     fn skip_item(&mut self, start: usize) {
-        let (mistake, mut depth) = (self.at, 0_usize);
-        self.at = start;
+        let (mistake, mut depth) = (self.0.at, 0_usize);
+        self.0.at = start;
         loop {
-            let text = self.peek(0).text;
-            self.at += 1;
+            let text = self.advance().text;
             depth = (depth + usize::from(text == "{")).saturating_sub(usize::from(text == "}"));
-            let ends = depth == 0 && matches!(text, ";" | "}") && self.at > mistake;
-            let starts = KEYWORDS[..5].contains(&self.peek(0).text) && self.at >= mistake;
+            let ends = depth == 0 && matches!(text, ";" | "}") && self.0.at > mistake;
+            let starts = KEYWORDS[..5].contains(&self.peek(0).text) && self.0.at >= mistake;
             if ends || starts || self.peek(0).kind == Kind::End {
                 return;
             }
@@ -112,7 +129,7 @@ impl<'a> Parser<'a> {
         let unit = self.eat_any(&["Hz", "ms"]).ok_or_else(|| self.expected("`Hz` or `ms`"))?;
         let (seconds, wanted) =
             if unit == "Hz" { (1.0 / number, '>') } else { (number / 1e3, '<') };
-        let span = start.to(self.last());
+        let span = self.since(start);
         if !seconds.is_normal() || side.is_some_and(|side| !side.starts_with(wanted)) {
             let message =
                 "expected a least rate such as `>10Hz`, or a longest time such as `<10ms`";
@@ -165,11 +182,7 @@ impl<'a> Parser<'a> {
 
     /// One statement, or several in braces.
     fn body(&mut self) -> Parsed<Vec<Statement<'a>>> {
-        if self.peek(0).text == "{" {
-            self.block()
-        } else {
-            Ok(vec![self.nested(Self::statement)?])
-        }
+        if self.is("{") { self.block() } else { Ok(vec![self.nested(Self::statement)?]) }
     }
 
     fn statement(&mut self) -> Parsed<Statement<'a>> {
@@ -207,7 +220,7 @@ impl<'a> Parser<'a> {
                     "`const`, `var`, `if`, `foreach`, `case`, `yield`, an assignment or `}`",
                 ));
             };
-            self.expect(";")?;
+            self.semicolon()?;
             Ok(statement)
         }
     }
@@ -234,7 +247,7 @@ impl<'a> Parser<'a> {
         }
         self.expect("yield")?;
         let state = self.name("a state")?;
-        self.expect(";")?;
+        self.semicolon()?;
         Ok(Arm { ends, state })
     }
 
@@ -278,7 +291,7 @@ impl<'a> Parser<'a> {
             self.expect(")")?;
             inner.form
         } else if let (Kind::Number, Ok(number)) = (first.kind, first.text.parse()) {
-            self.at += 1;
+            self.advance();
             Form::Number(number)
         } else {
             let name = self.name("a value")?;
@@ -314,32 +327,16 @@ impl<'a> Parser<'a> {
 
     fn node(&self, start: Span, form: Form<'a>) -> Parsed<Expr<'a>> {
         let height = form.operand_height() + 1;
-        self.limit_nesting(height)?;
-        Ok(Expr { span: start.to(self.last()), height, form })
+        self.limit_depth(height)?;
+        Ok(Expr { span: self.since(start), height, form })
     }
 
-    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        self.limit_nesting(self.nesting + 1)?;
-        self.nesting += 1;
-        let result = parse(self);
-        self.nesting -= 1;
-        result
-    }
-
-    fn limit_nesting(&self, depth: usize) -> Parsed<()> {
-        if depth > MAX_NESTING {
-            let message = format!("this is nested more than {MAX_NESTING} deep");
-            return Err(Diagnostic::new(self.last(), message));
-        }
-        Ok(())
-    }
-
-    fn separated<T>(&mut self, by: &str, one: impl Fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
-        let mut list = vec![one(self)?];
-        while self.eat(by) {
-            list.push(one(self)?);
-        }
-        Ok(list)
+    fn semicolon(&mut self) -> Parsed<()> {
+        self.expect(";").map_err(|mistake| match self.peek(0).kind {
+            Kind::Stray => mistake,
+            // The next token is usually on a later line, which is not the one to mend.
+            _ => Diagnostic::new(self.last(), "expected `;` after this"),
+        })
     }
 
     fn name(&mut self, what: &str) -> Parsed<Name<'a>> {
@@ -347,55 +344,5 @@ impl<'a> Parser<'a> {
             return Err(self.expected(what));
         }
         self.take(Kind::Word, what)
-    }
-
-    fn take(&mut self, kind: Kind, what: &str) -> Parsed<Token<'a>> {
-        let token = self.peek(0);
-        if token.kind != kind {
-            return Err(self.expected(what));
-        }
-        self.at += 1;
-        Ok(token)
-    }
-
-    fn expect(&mut self, text: &str) -> Parsed<()> {
-        match self.eat(text) {
-            true => Ok(()),
-            // The next token is usually on a later line, which is not the one to mend.
-            false if text == ";" && self.peek(0).kind != Kind::Stray => {
-                Err(Diagnostic::new(self.last(), "expected `;` after this"))
-            }
-            false => Err(self.expected(&format!("`{text}`"))),
-        }
-    }
-
-    fn expected(&self, what: &str) -> Diagnostic {
-        let Token { kind, text, span } = self.peek(0);
-        let message = match (kind, text) {
-            (Kind::Stray, "/*") => "this comment has no `*/`".into(),
-            (Kind::Stray, "\"") => "this text has no closing `\"` on its line".into(),
-            (Kind::Stray, _) => format!("unexpected '{}'", text.escape_debug()),
-            (Kind::End, _) => format!("expected {what}, found the end of the file"),
-            _ => format!("expected {what}, found `{text}`"),
-        };
-        Diagnostic::new(span, message)
-    }
-
-    fn eat_any(&mut self, texts: &[&'static str]) -> Option<&'static str> {
-        texts.iter().copied().find(|text| self.eat(text))
-    }
-
-    fn eat(&mut self, text: &str) -> bool {
-        let found = self.peek(0).text == text;
-        self.at += usize::from(found);
-        found
-    }
-
-    fn peek(&self, ahead: usize) -> Token<'a> {
-        self.tokens[(self.at + ahead).min(self.tokens.len() - 1)]
-    }
-
-    fn last(&self) -> Span {
-        self.tokens[self.at.saturating_sub(1)].span
     }
 }

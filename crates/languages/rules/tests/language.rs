@@ -219,7 +219,7 @@ fn each_mistake_is_reported_with_its_place_and_cause() {
         ("test \"first.pgm\": true;", "3:6", "in pairs"),
         ("test \"first.pgm\", \"first.pgm\": previous(m.get(0)) > 0;", "3:32", "needs 2 frames"),
         ("rule r { yield bad; } test \"first.pgm\", \"first.pgm\": r == ok;", "3:54", "`r` is bad"),
-        ("rule r { case 1 {", "3:18", "the end of the file"),
+        ("rule r { case 1 {", "3:18", "found the end"),
     ];
     for (text, place, cause) in cases {
         let report = compile(&format!("{HEAD}{text}")).unwrap_err().to_string();

@@ -1,12 +1,11 @@
 //! Parses a formula, with RTAMT's order of operators, and reduces its shorthands.
 
-use safety_syntax::{Diagnostic, Span};
+use safety_syntax::{Cursor, Diagnostic, Kind, Parse, Parsed, Span, Token};
 
 use crate::formula::{Arithmetic, Comparison, Formula, Logic, Node, Reach, certain};
-use crate::lexer::{Token, tokens};
+use crate::lexer::tokens;
 
-/// Far more than anyone writes, and little enough for the stack and for memory.
-const MAX_DEPTH: usize = 200;
+/// Far more than anyone writes, and little enough for memory.
 const MAX_TOKENS: usize = 10_000;
 
 /// The operators between two operands, from the loosest. The empty level is the temporal prefixes'.
@@ -16,53 +15,56 @@ const LEVELS: [&[&str]; 12] = [
     &["<", "<=", ">", ">=", "==", "!="], &["+", "-"], &["*", "/"],
 ];
 const PREFIX: usize = 8;
+const COMPARE: &str = "write `==` to compare";
 const FUNCTIONS: [&str; 8] = ["abs", "sqrt", "exp", "ln", "pow", "log", "rise", "fall"];
 const UNITS: [(&str, f64); 5] = [("s", 1.0), ("ms", 1e3), ("us", 1e6), ("ns", 1e9), ("ps", 1e12)];
 
-type Parsed<T = usize> = Result<T, Diagnostic>;
-
 pub(crate) fn parse(text: &str) -> Parsed<Formula> {
     let formula = Formula { text: text.to_owned(), nodes: Vec::new(), signals: Vec::new() };
-    let mut parser = Parser { tokens: tokens(text)?, at: 0, depth: 0, formula };
-    if let Some((_, span)) = parser.tokens.get(MAX_TOKENS) {
+    let tokens = tokens(text);
+    if let Some(Token { span, .. }) = tokens.get(MAX_TOKENS) {
         return Err(Diagnostic::new(*span, format!("a formula has at most {MAX_TOKENS} parts")));
     }
+    let mut parser = Parser { cursor: Cursor::new(tokens), formula };
     // RTAMT's `out = ...`. `x = 1` is a mistyped comparison instead.
-    let named = matches!(parser.tokens[..], [(Token::Name(_), _), (Token::Sign("="), _), ..]);
-    parser.at = if named { 2 } else { 0 };
+    let (first, second) = (parser.peek(0), parser.peek(1));
+    let named = matches!(first.kind, Kind::Word | Kind::Text) && second.text == "=";
+    parser.cursor.at = if named { 2 } else { 0 };
     let whole = parser.expression(0)?;
     if named && parser.is_number(whole) {
-        return Err(Diagnostic::new(parser.tokens[1].1, "write `==` to compare"));
+        return Err(Diagnostic::new(second.span, COMPARE));
     }
     parser.truth(whole);
-    parser.take(";");
-    match parser.peek() {
-        (Token::End, _) => Ok(parser.formula),
-        (Token::Sign("="), span) => Err(Diagnostic::new(span, "write `==` to compare")),
-        (_, span) => Err(Diagnostic::new(span, "expected an operator or the formula's end")),
-    }
+    parser.eat(";");
+    parser.take(Kind::End, "an operator or the formula's end").map(|_| parser.formula)
 }
 
 struct Parser<'a> {
-    tokens: Vec<(Token<'a>, Span)>,
-    at: usize,
-    depth: usize,
+    cursor: Cursor<'a>,
     formula: Formula,
 }
 
-impl<'a> Parser<'a> {
-    fn expression(&mut self, loosest: usize) -> Parsed {
-        self.depth += 1;
-        if self.depth > MAX_DEPTH {
-            let message = format!("a formula nests at most {MAX_DEPTH} deep");
-            return Err(Diagnostic::new(self.peek().1, message));
-        }
+impl<'a> Parse<'a> for Parser<'a> {
+    const DEEPEST: usize = 200;
+
+    fn cursor(&self) -> &Cursor<'a> {
+        &self.cursor
+    }
+
+    fn cursor_mut(&mut self) -> &mut Cursor<'a> {
+        &mut self.cursor
+    }
+}
+
+impl Parser<'_> {
+    fn expression(&mut self, loosest: usize) -> Parsed<usize> {
+        self.descend()?;
         let mut left = self.operand()?;
-        while let (Token::Sign(sign), span) = self.peek()
+        while let Token { kind: Kind::Symbol, text: sign, span } = self.peek(0)
             && let Some(level) = LEVELS.iter().position(|signs| signs.contains(&sign))
             && level >= loosest
         {
-            self.at += 1;
+            self.advance();
             left = if level > PREFIX {
                 let right = self.expression(level + 1)?;
                 self.calculate(sign, span, left, right)?
@@ -70,11 +72,11 @@ impl<'a> Parser<'a> {
                 self.connect(sign, span, left, level)?
             };
         }
-        self.depth -= 1;
-        Ok(left)
+        self.cursor.depth -= 1;
+        if self.is("=") { Err(Diagnostic::new(self.peek(0).span, COMPARE)) } else { Ok(left) }
     }
 
-    fn connect(&mut self, sign: &str, span: Span, left: usize, level: usize) -> Parsed {
+    fn connect(&mut self, sign: &str, span: Span, left: usize, level: usize) -> Parsed<usize> {
         let temporal = matches!(sign, "until" | "unless" | "since");
         let reach = temporal.then(|| self.reach(sign == "since", span)).transpose()?;
         let right = self.expression(level + 1)?;
@@ -99,7 +101,7 @@ impl<'a> Parser<'a> {
         Ok(self.add(node))
     }
 
-    fn calculate(&mut self, sign: &str, span: Span, a: usize, b: usize) -> Parsed {
+    fn calculate(&mut self, sign: &str, span: Span, a: usize, b: usize) -> Parsed<usize> {
         if !self.is_number(a) || !self.is_number(b) {
             let message = format!("`{sign}` needs numbers; join comparisons with `and` or `or`");
             return Err(Diagnostic::new(span, message));
@@ -127,51 +129,57 @@ impl<'a> Parser<'a> {
         Ok(self.add(node))
     }
 
-    fn operand(&mut self) -> Parsed {
-        let (token, span) = self.peek();
-        self.at += usize::from(token != Token::End);
-        let node = match token {
-            Token::Number(number) => Node::Number(number),
-            Token::Name(name) if self.take("(") => return self.call(name, span),
-            Token::Name(name) => {
+    fn operand(&mut self) -> Parsed<usize> {
+        let token @ Token { kind, text, span } = self.peek(0);
+        if kind == Kind::Number {
+            return self.number().map(|number| self.add(Node::Number(number)));
+        }
+        let at = self.cursor.at;
+        self.advance();
+        let node = match text {
+            _ if matches!(kind, Kind::Word | Kind::Text) => {
+                let name = token.unquoted();
+                if self.eat("(") {
+                    return self.call(name, span);
+                }
                 let signals = &mut self.formula.signals;
-                Node::Signal(signals.iter().position(|(known, _)| known == name).unwrap_or_else(
-                    || {
-                        signals.push((name.to_owned(), span));
-                        signals.len() - 1
-                    },
-                ))
+                let known = signals.iter().position(|(known, _)| known == name);
+                Node::Signal(known.unwrap_or_else(|| {
+                    signals.push((name.to_owned(), span));
+                    signals.len() - 1
+                }))
             }
-            Token::Sign("(") => {
+            "(" => {
                 let inner = self.expression(0)?;
                 return self.expect(")").map(|()| inner);
             }
-            Token::Sign("+") => return self.expression(LEVELS.len()),
-            Token::Sign("-") => {
+            "+" => return self.expression(LEVELS.len()),
+            "-" => {
                 let of = self.expression(LEVELS.len())?;
                 return self.calculate("-", span, of, of);
             }
-            Token::Sign(word @ ("true" | "false")) => Node::Number(certain(word == "true")),
-            Token::Sign("not") => Node::Not(self.governed(span)?),
-            Token::Sign(word @ ("always" | "eventually" | "historically" | "once")) => {
+            word @ ("true" | "false") => Node::Number(certain(word == "true")),
+            "not" => Node::Not(self.governed(span)?),
+            word @ ("always" | "eventually" | "historically" | "once") => {
                 let reach = self.reach(matches!(word, "historically" | "once"), span)?;
                 let all = matches!(word, "always" | "historically");
                 Node::Window { all, reach, of: self.governed(span)? }
             }
-            Token::Sign(word @ ("next" | "prev" | "s_next" | "s_prev")) => {
+            word @ ("next" | "prev" | "s_next" | "s_prev") => {
                 let (past, edge) = (word.ends_with("prev"), !word.starts_with("s_"));
                 Node::Shift { past, edge, of: self.governed(span)? }
             }
-            _ => return Err(Diagnostic::new(span, "expected a signal, a number or `(`")),
+            _ => {
+                self.cursor.at = at;
+                return Err(self.expected("a signal, a number or `(`"));
+            }
         };
         Ok(self.add(node))
     }
 
     /// The formula after the prefix operator at `span`.
-    fn governed(&mut self, span: Span) -> Parsed {
-        if let (Token::Sign(sign), _) = self.peek()
-            && (sign == ")" || sign == "*" || sign == "/" || LEVELS[PREFIX + 1].contains(&sign))
-        {
+    fn governed(&mut self, span: Span) -> Parsed<usize> {
+        if [")", "*", "/"].iter().chain(LEVELS[PREFIX + 1]).any(|sign| self.is(sign)) {
             let word = &self.formula.text[span.range()];
             let message =
                 format!("`{word}` is an operator; write \"{word}\" for a signal so named");
@@ -181,7 +189,7 @@ impl<'a> Parser<'a> {
         Ok(self.truth(of))
     }
 
-    fn call(&mut self, name: &str, span: Span) -> Parsed {
+    fn call(&mut self, name: &str, span: Span) -> Parsed<usize> {
         let known = FUNCTIONS.into_iter().find(|known| known.eq_ignore_ascii_case(name));
         let others = FUNCTIONS.into_iter().chain(["always", "eventually", "historically", "once"]);
         let name = known.ok_or_else(|| Diagnostic::unknown(span, "function", name, others))?;
@@ -204,14 +212,14 @@ impl<'a> Parser<'a> {
 
     /// The bounds after the operator at `span`, if it has any.
     fn reach(&mut self, past: bool, span: Span) -> Parsed<Reach> {
-        if !self.take("[") {
+        if !self.eat("[") {
             return Ok(Reach { past, from: 0.0, to: f64::INFINITY, timed: false, span });
         }
         let (from, from_unit) = self.bound()?;
         self.expect(",")?;
         let (to, to_unit) = self.bound()?;
-        let span = span.to(self.peek().1);
         self.expect("]")?;
+        let span = self.since(span);
         // A unit on one bound serves both.
         let from = from / from_unit.or(to_unit).unwrap_or(1.0);
         let to = to / to_unit.or(from_unit).unwrap_or(1.0);
@@ -223,16 +231,22 @@ impl<'a> Parser<'a> {
 
     /// A bound, and how many of its unit make a second.
     fn bound(&mut self) -> Parsed<(f64, Option<f64>)> {
-        let (Token::Number(number @ ..=f64::MAX), _) = self.peek() else {
-            return Err(Diagnostic::new(self.peek().1, "a bound is a number, 0 or more"));
-        };
-        self.at += 1;
-        let (Token::Name(name), span) = self.peek() else { return Ok((number, None)) };
-        self.at += 1;
+        let number = self.number()?;
+        if number.is_infinite() {
+            return Err(Diagnostic::new(self.last(), "this number is too large"));
+        } else if self.peek(0).kind != Kind::Word {
+            return Ok((number, None));
+        }
+        let Token { text: name, span, .. } = self.advance();
         match UNITS.iter().find(|(unit, _)| *unit == name) {
             Some((_, per_second)) => Ok((number, Some(*per_second))),
             None => Err(Diagnostic::new(span, "the units are s, ms, us, ns and ps")),
         }
+    }
+
+    fn number(&mut self) -> Parsed<f64> {
+        let Token { text, span, .. } = self.take(Kind::Number, "a number, 0 or more")?;
+        text.replace('_', "").parse().map_err(|_| Diagnostic::new(span, "this is no number"))
     }
 
     fn is_number(&self, node: usize) -> bool {
@@ -251,23 +265,5 @@ impl<'a> Parser<'a> {
     fn add(&mut self, node: Node) -> usize {
         self.formula.nodes.push(node);
         self.formula.nodes.len() - 1
-    }
-
-    fn peek(&self) -> (Token<'a>, Span) {
-        self.tokens[self.at]
-    }
-
-    fn take(&mut self, sign: &'static str) -> bool {
-        let found = self.peek().0 == Token::Sign(sign);
-        self.at += usize::from(found);
-        found
-    }
-
-    fn expect(&mut self, sign: &'static str) -> Parsed<()> {
-        match self.peek() {
-            _ if self.take(sign) => Ok(()),
-            (Token::Sign("="), span) => Err(Diagnostic::new(span, "write `==` to compare")),
-            (_, span) => Err(Diagnostic::new(span, format!("expected `{sign}`"))),
-        }
     }
 }

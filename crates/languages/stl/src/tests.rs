@@ -267,6 +267,7 @@ fn mistakes_are_named() {
     for (text, words) in [
         ("", "expected a signal"),
         ("gap = 1", "write `==`"),
+        ("always(gap = 1)", "write `==`"),
         ("0 < gap < 2", "join comparisons"),
         ("F > 2", "is an operator"),
         ("allways(gap > 0)", "`always`"),
@@ -275,7 +276,7 @@ fn mistakes_are_named() {
         ("always[0,0.5](gap > 0)", "whole samples"),
         ("gpa > 0", "`gap`"),
         ("gap / gap > 0", "not a number at sample 1"),
-        (&"(".repeat(5000), "nests at most"),
+        (&"(".repeat(5000), "nested more than"),
     ] {
         assert!(error(text).contains(words), "{text}: {}", error(text));
     }

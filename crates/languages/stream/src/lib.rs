@@ -1,5 +1,5 @@
 //! A synchronous language with refinement types, after MARVeLus. One checked form of a program is
-//! both run and proved. docs/streams.md describes the language.
+//! both run and proved. It knows neither topics nor clocks. docs/streams.md describes the language.
 //!
 //! ```
 //! use safety_stream::{Machine, Program, World};
@@ -17,7 +17,6 @@ mod ast;
 mod check;
 mod code;
 mod function;
-mod lexer;
 mod machine;
 mod parser;
 mod program;

@@ -1,23 +1,38 @@
-//! Tokens to a syntax tree.
+//! From text to a tree, by recursive descent.
 
-use safety_syntax::{Diagnostic, Span};
+use safety_syntax::{
+    Cursor, Diagnostic, Kind, Lexicon, Parse, Parsed, Span, Token, digits, with_exponent,
+};
 
 use crate::ast::{Binding, Definition, Expr, Form, Item, Line, Pattern, Role, Shape, Type};
-use crate::lexer::{Kind, Token, tokens};
 use crate::term::Sort;
 
-/// The deepest nesting, and the longest chain of operators.
-const MAX_DEPTH: usize = 400;
+const LEXICON: Lexicon = Lexicon {
+    symbols: "+. -. *. /. <= >= <> => && || + - * / ( ) { } , : ; | = < >",
+    line_comment: None,
+    block_comment: Some(["(*", "*)"]),
+    comments_nest: true,
+    word_signs: ["_", "_'"],
+    number: |text| {
+        let whole = digits(text);
+        let decimals = text[whole..].strip_prefix('.').filter(|_| whole > 0);
+        with_exponent(text, whole + decimals.map_or(0, |decimals| 1 + digits(decimals)))
+    },
+};
+const KEYWORDS: &str = "let rec and in if then else fby models not mod true false";
 const STATEMENTS: [&str; 7] =
     ["assume", "assert", "guarantee", "use", "part", "satisfies", "induction"];
 const NOT: u8 = 6;
 const NEGATION: u8 = 9;
 
-type Parsed<T> = Result<T, Diagnostic>;
-
 pub(crate) fn parse(text: &str) -> Parsed<Vec<Item<'_>>> {
-    let mut parser = Parser { tokens: tokens(text)?, at: 0, depth: 0 };
-    let mut items = Vec::new();
+    let mut tokens = LEXICON.tokens(text);
+    for token in &mut tokens {
+        if KEYWORDS.split(' ').chain(STATEMENTS).any(|word| word == token.text) {
+            token.kind = Kind::Symbol;
+        }
+    }
+    let (mut parser, mut items) = (Parser(Cursor::new(tokens)), Vec::new());
     while parser.peek(0).kind != Kind::End {
         items.push(parser.item()?);
         while parser.eat(";") {}
@@ -40,10 +55,18 @@ fn binding_power(operator: &str) -> Option<(u8, bool)> {
     })
 }
 
-struct Parser<'a> {
-    tokens: Vec<Token<'a>>,
-    at: usize,
-    depth: usize,
+struct Parser<'a>(Cursor<'a>);
+
+impl<'a> Parse<'a> for Parser<'a> {
+    const DEEPEST: usize = 400;
+
+    fn cursor(&self) -> &Cursor<'a> {
+        &self.0
+    }
+
+    fn cursor_mut(&mut self) -> &mut Cursor<'a> {
+        &mut self.0
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -57,7 +80,7 @@ impl<'a> Parser<'a> {
         let roles = [("node", Role::Node), ("lemma", Role::Lemma), ("contract", Role::Contract)];
         let role = match roles.into_iter().find(|(word, _)| self.qualifier(word)) {
             Some((_, role)) => role,
-            None if self.peek(0).kind == Kind::Name && self.starts_pattern(1) => Role::Function,
+            None if self.peek(0).kind == Kind::Word && self.starts_pattern(1) => Role::Function,
             None => return self.binding().map(Item::Constant),
         };
         let Token { text: name, span, .. } = self.name()?;
@@ -73,7 +96,7 @@ impl<'a> Parser<'a> {
 
     fn binding(&mut self) -> Parsed<Binding<'a>> {
         let (ghost, start) = (self.qualifier("ghost"), self.peek(0).span);
-        let parts = self.list(",", Self::pattern)?;
+        let parts = self.separated(",", Self::pattern)?;
         let pattern = self.patterns(parts, start);
         self.expect("=")?;
         Ok(Binding { ghost, pattern, value: self.block()? })
@@ -92,9 +115,8 @@ impl<'a> Parser<'a> {
         if !self.eat("(") {
             return Ok(Pattern { shape: Shape::Name(self.name()?.text), annotation: None, span });
         }
-        self.descend()?;
-        let parts = if self.is(")") { Vec::new() } else { self.list(",", Self::pattern)? };
-        self.depth -= 1;
+        let inner = |parser: &mut Self| parser.separated(",", Self::pattern);
+        let parts = if self.is(")") { Vec::new() } else { self.nested(inner)? };
         self.expect(")")?;
         Ok(self.patterns(parts, span))
     }
@@ -108,10 +130,10 @@ impl<'a> Parser<'a> {
 
     fn annotation(&mut self) -> Parsed<Type<'a>> {
         if !self.eat("{") {
-            let parts = self.list("*", |parser| Ok(("_", parser.sort()?)))?;
+            let parts = self.separated("*", |parser| Ok(("_", parser.sort()?)))?;
             return Ok(Type { parts, refinement: None });
         }
-        let parts = self.list("*", |parser| {
+        let parts = self.separated("*", |parser| {
             let bracketed = parser.eat("(");
             let name = parser.name()?.text;
             parser.expect(":")?;
@@ -140,12 +162,13 @@ impl<'a> Parser<'a> {
         let result = loop {
             if self.eat("let") {
                 let recursive = self.eat("rec");
-                lines.push(Line::Let { recursive, bindings: self.list("and", Self::binding)? });
+                lines
+                    .push(Line::Let { recursive, bindings: self.separated("and", Self::binding)? });
                 self.expect("in")?;
                 continue;
             }
             let first = self.peek(0).span;
-            let parts = self.list(",", |parser| parser.expression(0))?;
+            let parts = self.separated(",", |parser| parser.expression(0))?;
             let value = self.tuple(parts, first);
             let acts = matches!(value.form, Form::Statement(..) | Form::Call("robot_str", _));
             if !(acts && self.eat(";")) {
@@ -153,7 +176,7 @@ impl<'a> Parser<'a> {
             }
             lines.push(Line::Do(value));
         };
-        self.depth -= 1;
+        self.0.depth -= 1;
         Ok(if lines.is_empty() {
             result
         } else {
@@ -162,16 +185,16 @@ impl<'a> Parser<'a> {
     }
 
     fn expression(&mut self, least: u8) -> Parsed<Expr<'a>> {
-        let (depth, start) = (self.depth, self.peek(0).span);
+        let (depth, start) = (self.0.depth, self.peek(0).span);
         self.descend()?;
         let mut left = self.operand()?;
         while let Some((power, right)) = binding_power(self.peek(0).text).filter(|p| p.0 >= least) {
             self.descend()?;
-            let operator = self.next().text;
+            let operator = self.advance().text;
             let operands = vec![left, self.expression(power + u8::from(!right))?];
             left = self.made(Form::Operator(operator, operands), start);
         }
-        self.depth = depth;
+        self.0.depth = depth;
         Ok(left)
     }
 
@@ -189,12 +212,11 @@ impl<'a> Parser<'a> {
             Form::Operator(text, vec![self.expression(NOT)?])
         } else if self.eat("-") || self.eat("-.") {
             Form::Operator(text, vec![self.expression(NEGATION)?])
-        } else if STATEMENTS.iter().any(|word| self.eat(word)) {
-            let words =
-                (self.peek(0).kind == Kind::Text).then(|| self.next().text.trim_matches('"'));
+        } else if self.eat_any(&STATEMENTS).is_some() {
+            let words = (self.peek(0).kind == Kind::Text).then(|| self.advance().unquoted());
             Form::Statement(text, words, self.expression(0)?.into())
-        } else if kind == Kind::Name && self.starts_atom(1) {
-            self.next();
+        } else if kind == Kind::Word && self.starts_atom(1) {
+            self.advance();
             let (first, mut arguments) = (self.peek(0).span, Vec::new());
             while self.starts_atom(0) {
                 arguments.push(self.atom()?);
@@ -208,18 +230,18 @@ impl<'a> Parser<'a> {
 
     fn atom(&mut self) -> Parsed<Expr<'a>> {
         if !self.starts_atom(0) {
-            return Err(self.unexpected("a value"));
+            return Err(self.expected("a value"));
         }
-        let Token { kind, text, span } = self.next();
+        let Token { kind, text, span } = self.advance();
         let number = |sort, most: f64| match text.parse() {
             Ok(value) if value < most => Ok(Form::Literal(sort, value)),
             _ => Err(Diagnostic::new(span, "this number is too large")),
         };
         let form = match kind {
-            Kind::Name => Form::Name(text),
+            Kind::Word => Form::Name(text),
             Kind::Text => Form::Text(text.trim_matches('"')),
-            Kind::Int => number(Sort::Int, 2f64.powi(53))?,
-            Kind::Float => number(Sort::Float, f64::INFINITY)?,
+            Kind::Number if digits(text) == text.len() => number(Sort::Int, 2f64.powi(53))?,
+            Kind::Number => number(Sort::Float, f64::INFINITY)?,
             _ if text != "(" => Form::Literal(Sort::Bool, f64::from(text == "true")),
             _ if self.eat(")") => Form::Tuple(Vec::new()),
             _ => {
@@ -235,21 +257,14 @@ impl<'a> Parser<'a> {
         if parts.len() == 1 { parts.remove(0) } else { self.made(Form::Tuple(parts), start) }
     }
 
-    fn list<T>(&mut self, by: &str, one: impl Fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
-        let mut all = vec![one(self)?];
-        while self.eat(by) {
-            all.push(one(self)?);
-        }
-        Ok(all)
-    }
-
     fn starts_atom(&self, ahead: usize) -> bool {
         let Token { kind, text, .. } = self.peek(ahead);
-        !matches!(kind, Kind::Symbol | Kind::End) || ["(", "true", "false"].contains(&text)
+        matches!(kind, Kind::Word | Kind::Number | Kind::Text)
+            || ["(", "true", "false"].contains(&text)
     }
 
     fn starts_pattern(&self, ahead: usize) -> bool {
-        self.peek(ahead).kind == Kind::Name || self.peek(ahead).text == "("
+        self.peek(ahead).kind == Kind::Word || self.peek(ahead).text == "("
     }
 
     /// Takes a word that is special only before a pattern, and otherwise a name like any other.
@@ -258,57 +273,10 @@ impl<'a> Parser<'a> {
     }
 
     fn name(&mut self) -> Parsed<Token<'a>> {
-        if self.peek(0).kind == Kind::Name {
-            Ok(self.next())
-        } else {
-            Err(self.unexpected("a name"))
-        }
-    }
-
-    fn descend(&mut self) -> Parsed<()> {
-        self.depth += 1;
-        if self.depth > MAX_DEPTH {
-            let message = "this is nested too deeply; name its parts with `let`";
-            return Err(Diagnostic::new(self.peek(0).span, message));
-        }
-        Ok(())
+        self.take(Kind::Word, "a name")
     }
 
     fn made(&self, form: Form<'a>, start: Span) -> Expr<'a> {
         Expr { form, span: self.since(start) }
-    }
-
-    fn since(&self, start: Span) -> Span {
-        start.to(self.tokens[self.at - 1].span)
-    }
-
-    fn peek(&self, ahead: usize) -> Token<'a> {
-        self.tokens[(self.at + ahead).min(self.tokens.len() - 1)]
-    }
-
-    fn next(&mut self) -> Token<'a> {
-        self.at += 1;
-        self.tokens[self.at - 1]
-    }
-
-    fn is(&self, text: &str) -> bool {
-        self.peek(0).text == text
-    }
-
-    fn eat(&mut self, text: &str) -> bool {
-        let found = self.is(text);
-        self.at += usize::from(found);
-        found
-    }
-
-    fn expect(&mut self, text: &str) -> Parsed<()> {
-        if self.eat(text) { Ok(()) } else { Err(self.unexpected(&format!("`{text}`"))) }
-    }
-
-    fn unexpected(&self, wanted: &str) -> Diagnostic {
-        let Token { kind, text, span } = self.peek(0);
-        let found =
-            if kind == Kind::End { "the end of the file".into() } else { format!("`{text}`") };
-        Diagnostic::new(span, format!("expected {wanted}, found {found}"))
     }
 }

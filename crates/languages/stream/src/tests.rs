@@ -52,7 +52,7 @@ fn mistakes_are_named_and_located() {
         ),
         ("let param p = robot_get \"a\" let node f () = p", "cannot come from", "1:15"),
         ("", "no `let node`", ""),
-        (&deep, "nested too deeply", "1:"),
+        (&deep, "nested more than", "1:"),
         (&huge, "too large", ""),
     ] {
         let report = Program::compile("a.zls", text).unwrap_err().to_string();

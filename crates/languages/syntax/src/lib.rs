@@ -1,106 +1,12 @@
-//! What the suite's languages share: places in a source text, and messages that point at them.
-//! It knows no one language.
+//! What the suite's languages share: the lexer, the steps of a recursive descent, and messages that
+//! point at a place in the text. It knows no one language's words, grammar or meaning.
 
-use std::ops::Range;
+mod cursor;
+mod lexer;
+mod report;
+mod span;
 
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-
-/// More messages than this are mostly echoes of the first ones.
-const MAX_SHOWN: usize = 20;
-
-/// A range of bytes in a source text.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Span {
-    /// The first byte.
-    pub start: usize,
-    /// The byte after the last.
-    pub end: usize,
-}
-
-impl Span {
-    /// From the start of this span to the end of `last`.
-    pub fn to(self, last: Self) -> Self {
-        Self { start: self.start, end: last.end }
-    }
-
-    /// The same bytes, for indexing.
-    pub fn range(self) -> Range<usize> {
-        self.start..self.end
-    }
-}
-
-/// One mistake and its place.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Diagnostic {
-    span: Span,
-    message: String,
-    hint: Option<String>,
-}
-
-impl Diagnostic {
-    /// A mistake at `span`.
-    pub fn new(span: Span, message: impl Into<String>) -> Self {
-        Self { span, message: message.into(), hint: None }
-    }
-
-    /// `name` is none of the `known` names of its `kind`. The nearest one is suggested.
-    pub fn unknown<'a>(
-        span: Span,
-        kind: &str,
-        name: &str,
-        known: impl IntoIterator<Item = &'a str>,
-    ) -> Self {
-        let lower = name.to_lowercase();
-        let nearest = known
-            .into_iter()
-            .min_by_key(|other| strsim::osa_distance(&lower, &other.to_lowercase()));
-        let hint = nearest.map(|nearest| format!("the nearest known one is `{nearest}`"));
-        Self { span, message: format!("unknown {kind} `{name}`"), hint }
-    }
-}
-
-/// A file's mistakes, each shown with its file, line, column and source line.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct Report(String);
-
-impl Report {
-    /// Renders `diagnostics`, whose spans are in `text`, from the top of the file down.
-    pub fn new(file_name: &str, text: &str, mut diagnostics: Vec<Diagnostic>) -> Self {
-        diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
-        let render = |diagnostic: &Diagnostic| {
-            let mark = AnnotationKind::Primary.span(diagnostic.span.range());
-            let snippet = Snippet::source(text)
-                .path(file_name)
-                .annotation(mark.label(diagnostic.hint.as_deref()));
-            let title = Level::ERROR.no_name().primary_title(&diagnostic.message);
-            Renderer::plain().render(&[title.element(snippet)])
-        };
-        let mut parts: Vec<_> = diagnostics.iter().take(MAX_SHOWN).map(render).collect();
-        if diagnostics.len() > MAX_SHOWN {
-            parts.push(format!("and {} more", diagnostics.len() - MAX_SHOWN));
-        }
-        Self(parts.join("\n\n"))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_report_names_file_line_column_and_the_nearest_name() {
-        let span = Span { start: 8, end: 12 };
-        let mistake = Diagnostic::unknown(span, "colour", "gren", ["red", "green"]);
-        let report = Report::new("a.txt", "one\ntwo gren\n", vec![mistake]).to_string();
-        for part in ["unknown colour `gren`", "a.txt:2:5", "two gren", "`green`"] {
-            assert!(report.contains(part), "{report}");
-        }
-    }
-
-    #[test]
-    fn a_long_report_is_cut_short() {
-        let mistakes = vec![Diagnostic::new(Span::default(), "no"); MAX_SHOWN + 3];
-        assert!(Report::new("a.txt", "", mistakes).to_string().ends_with("and 3 more"));
-    }
-}
+pub use crate::cursor::{Cursor, Parse, Parsed};
+pub use crate::lexer::{Kind, Lexicon, Token, digits, with_exponent};
+pub use crate::report::{Diagnostic, Report, likeness, suggest};
+pub use crate::span::Span;

@@ -1,12 +1,12 @@
 //! Checks what stands outside the rules.
 
+use safety_syntax::Token;
 use safety_vision::{Decoder, Gray};
 
 use super::value::{Scalar, TYPES, Value};
 use super::{Checked, Checker, Reader, Reported, Role};
 use crate::ast::{Declaration, Expr, Name, Timing, Type};
 use crate::code::{Num, Rule, Size, Step, Subject, Test};
-use crate::lexer::Token;
 use crate::stock;
 
 /// The pictures of all tests stay in memory.
