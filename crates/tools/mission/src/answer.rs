@@ -6,6 +6,7 @@ use safety_syntax::{Diagnostic, Report};
 use serde::Serialize;
 
 use crate::filter::{Filter, Moment};
+use crate::flow::Flow;
 use crate::mission::Mission;
 use crate::monte_carlo::MonteCarlo;
 use crate::search::{Extreme, Wanted, search};
@@ -18,7 +19,7 @@ pub enum Verdict {
     Holds,
     /// From some start the prediction stays below the required probability.
     Refuted,
-    /// The search ran out, or the Monte Carlo runs contradict the guarantee.
+    /// The search ran out, the samples cannot tell, or the Monte Carlo runs contradict the guarantee.
     Undecided,
 }
 
@@ -41,19 +42,29 @@ pub struct Answer {
     pub latest: Option<Extreme>,
     /// The prediction from the fixed start, for each step until the deadline.
     pub steps: Vec<Moment>,
+    /// How many samples capped that; 0 where the filter is exact.
+    pub samples: usize,
     /// The check, if one was asked for.
     pub monte_carlo: Option<MonteCarlo>,
+}
+
+/// The prediction from one start.
+struct Prediction {
+    steps: Vec<Moment>,
+    samples: usize,
+    /// The first step at which it meets the guarantee.
+    first: Option<usize>,
+    /// The first at which it might with more samples.
+    hope: Option<usize>,
 }
 
 impl Mission {
     /// The prediction from the fixed start, for each step until the deadline.
     pub fn predict(&self) -> Result<Vec<Moment>, Report> {
-        let mut filter = Filter::new(self, self.start, Vec::new());
-        let moments = (0..=self.steps).map(|step| filter.advance().map(|()| filter.moment(step)));
-        moments.collect::<Result<_, _>>().map_err(|mistake| self.report(mistake))
+        Ok(self.predict_from(self.start)?.steps)
     }
 
-    /// The start in its region that meets the guarantee first.
+    /// The start in its region that meets the guarantee first, by the filter alone.
     pub fn earliest(&self) -> Result<Option<Extreme>, Report> {
         self.located(self.region.map(|region| search(self, region, Wanted::Earliest)))
     }
@@ -65,8 +76,17 @@ impl Mission {
 
     /// All of those, checked by so many Monte Carlo runs.
     pub fn answer(&self, runs: usize, seed: u64) -> Result<Answer, Report> {
-        let (steps, earliest, latest) = (self.predict()?, self.earliest()?, self.latest()?);
-        let first_step = steps.iter().position(|moment| moment.probability >= self.probability);
+        let Prediction { steps, samples, first: first_step, hope } =
+            self.predict_from(self.start)?;
+        let (mut earliest, mut latest) = (self.earliest()?, self.latest()?);
+        let mut misses = latest.is_some_and(|latest| latest.step.is_none());
+        if let (1.., Some(earliest), Some(latest)) = (samples, &mut earliest, &mut latest) {
+            // What the search proves of an approximate filter is no guarantee, and samples speak
+            // only of single starts.
+            earliest.step = self.predict_from(earliest.witness)?.first;
+            let Prediction { first, hope, .. } = self.predict_from(latest.witness)?;
+            (latest.step, latest.bound, misses) = (first, None, hope.is_none());
+        }
         let decided = |extreme: Option<Extreme>| {
             extreme.map_or(first_step, |it| it.step.filter(|_| it.is_decided()))
         };
@@ -79,16 +99,36 @@ impl Mission {
             earliest,
             latest,
             steps,
+            samples,
             monte_carlo: self.located((runs > 0).then(|| MonteCarlo::run(self, runs, seed)))?,
         };
-        if first_step.is_none() || latest.is_some_and(|latest| latest.step.is_none()) {
+        if hope.is_none() || misses {
             answer.verdict = Verdict::Refuted;
-        } else if latest.is_some_and(|latest| latest.bound.is_none())
+        } else if first_step.is_none()
+            || latest.is_some_and(|latest| latest.bound.is_none())
             || answer.runs_are_below(self.probability)
         {
             answer.verdict = Verdict::Undecided;
         }
         Ok(answer)
+    }
+
+    /// An approximate filter may be too high, so there the least that the samples allow caps it.
+    fn predict_from(&self, start: [f64; 2]) -> Result<Prediction, Report> {
+        let mut filter = Filter::new(self, start, Vec::new());
+        let steps = (0..=self.steps).map(|step| filter.advance().map(|()| filter.moment(step)));
+        let mut steps: Vec<_> = steps.collect::<Result<_, _>>().map_err(|it| self.report(it))?;
+        let is_exact = !filter.has_merged && self.flows.iter().all(Flow::is_linear);
+        let cap = (!is_exact).then(|| MonteCarlo::cap(self, start, filter.work));
+        let (mut first, mut hope) = (None, None);
+        for (step, Moment { probability, .. }) in steps.iter_mut().enumerate() {
+            let interval = cap.as_ref().map_or([1.0; 2], |cap| cap.interval(step));
+            let [low, high] = interval.map(|end| end.min(*probability));
+            *probability = low;
+            first = first.or((low >= self.probability).then_some(step));
+            hope = hope.or((high >= self.probability).then_some(step));
+        }
+        Ok(Prediction { steps, samples: cap.map_or(0, |cap| cap.runs), first, hope })
     }
 
     fn located<T>(&self, result: Option<Result<T, Diagnostic>>) -> Result<Option<T>, Report> {
@@ -146,6 +186,13 @@ impl Display for Answer {
             write!(
                 out,
                 "\n  risk             at most {risk:.3} of leaving the corridor or meeting an obstacle"
+            )?;
+        }
+        if self.samples > 0 {
+            let samples = self.samples;
+            write!(
+                out,
+                "\n  capped           by {samples} samples, since the filter is approximate here"
             )?;
         }
         if let (Some(earliest), Some(latest)) = (&self.earliest, &self.latest) {

@@ -39,6 +39,8 @@ pub(crate) struct Filter<'a, T> {
     /// As in `Moment`.
     pub risk: T,
     pub work: usize,
+    /// Whether it may have taken several Gaussians for one.
+    pub has_merged: bool,
     /// The outcomes to take for tests that an enclosure leaves open. Further ones are added as false.
     pub choices: Vec<bool>,
     chosen: usize,
@@ -59,6 +61,7 @@ impl<'a, T: Number> Filter<'a, T> {
             components,
             risk: 0.0.into(),
             work: 0,
+            has_merged: false,
             choices,
             chosen: 0,
             values,
@@ -81,6 +84,7 @@ impl<'a, T: Number> Filter<'a, T> {
             if !T::IS_POINT {
                 return Err(Diagnostic::new(Span::default(), "too many components"));
             }
+            self.has_merged = true;
             self.components = reduce(mem::take(&mut self.components));
         }
         Ok(())

@@ -1,17 +1,19 @@
-//! Says how likely a mission is to meet its goal in time. docs/missions.md describes the language.
+//! Says how likely a mission is to meet its goal in time. It knows nothing of bags or the terminal.
+//! docs/missions.md describes the language.
 //!
 //! A text is parsed into processes, and running those on symbols gives the flow functions. The
 //! filter applies them to a Gaussian mixture, on floats for one start and on enclosures for a box of
-//! starts. Two Monte Carlo runs check it: one samples the flow functions, and one drives the simulator.
+//! starts. Where the filter only approximates, samples of the flow functions cap its answer. The
+//! Monte Carlo check samples them afresh, or drives the simulator.
 
 mod answer;
 mod ast;
 mod derive;
 mod enclosure;
+mod exact;
 mod field;
 mod filter;
 mod flow;
-mod lexer;
 mod limits;
 mod mission;
 mod mixture;

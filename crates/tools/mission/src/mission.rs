@@ -19,6 +19,10 @@ use crate::values::Values;
 
 const MOST_STEPS: f64 = 100_000.0;
 const USUAL_STEP: f64 = 0.25;
+/// So many samples place a probability of 0.9 within 0.008.
+const LEAST_SAMPLES: usize = 10_000;
+/// A stricter guarantee gets samples enough for so many failures at the probability that it requires.
+const FAILURES: f64 = 100.0;
 
 /// What takes the place of a mission's own lines.
 #[derive(Clone, Debug, Default)]
@@ -41,6 +45,8 @@ pub struct Mission {
     pub(crate) steps: usize,
     /// What the guarantee requires.
     pub(crate) probability: f64,
+    /// How many samples should cap an approximate prediction.
+    pub(crate) samples: usize,
     pub(crate) route: Option<Route>,
     pub(crate) config: Option<Config>,
     /// Of its `mission` or `waypoints`.
@@ -142,6 +148,7 @@ impl Mission {
                 return Err(Diagnostic::new(span, message));
             }
         }
+        let probability = needed("probability")?;
         let corners = settings.get("region").map(points);
         Ok(Self {
             flows,
@@ -150,7 +157,8 @@ impl Mission {
             region: corners.map(|two| [two[0].min(two[1]).into(), two[0].max(two[1]).into()]),
             step,
             steps: steps as usize,
-            probability: needed("probability")?,
+            probability,
+            samples: LEAST_SAMPLES.max((FAILURES / (1.0 - probability)) as usize),
             route,
             config,
             span,

@@ -1,4 +1,4 @@
-//! Counts the runs that succeed, as a check on the filter.
+//! Counts the runs that succeed, as a cap and a check on the filter.
 
 use std::f64::consts::TAU;
 
@@ -16,6 +16,10 @@ use crate::simulate::Simulation;
 const CONFIDENCE: f64 = 2.5758;
 /// How many runs keep their paths for the plot.
 const DRAWN: usize = 30;
+/// The operations that the samples for a cap may always take: a few seconds' worth.
+const CAP_WORK: usize = 400_000_000;
+/// Keeps those samples apart from a check's.
+const CAP_SEED: u64 = 0x0063_6170;
 
 /// What many runs from the fixed start came to.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -32,6 +36,7 @@ pub struct MonteCarlo {
 }
 
 /// One run.
+#[derive(Default)]
 pub(crate) struct Trial {
     pub path: Vec<DVec2>,
     /// For each step.
@@ -41,17 +46,35 @@ pub(crate) struct Trial {
 impl MonteCarlo {
     pub(crate) fn run(mission: &Mission, runs: usize, seed: u64) -> Result<Self, Diagnostic> {
         let simulation = Simulation::of(mission)?;
-        let (mut successes, mut paths) = (vec![0; mission.steps + 1], Vec::new());
+        let mut check = Self { simulated: simulation.is_some(), ..Self::none(mission) };
         let mut seeds = Rng::with_seed(seed);
-        for run in 0..runs {
-            let trial = match &simulation {
+        for _ in 0..runs {
+            check.add(match &simulation {
                 Some(simulation) => simulation.drive(&mut seeds.fork()),
-                None => sample(mission, &mut seeds.fork())?,
-            };
-            successes.iter_mut().zip(trial.successes).for_each(|(sum, it)| *sum += usize::from(it));
-            paths.extend((run < DRAWN).then_some(trial.path));
+                None => sample(mission, mission.start, &mut seeds.fork(), &mut 0)?,
+            });
         }
-        Ok(Self { simulated: simulation.is_some(), runs, successes, paths })
+        Ok(check)
+    }
+
+    /// Samples of the flow functions from a start. They may take as much work as the filter did.
+    pub(crate) fn cap(mission: &Mission, start: [f64; 2], filter_work: usize) -> Self {
+        let (mut cap, mut rng, mut work) = (Self::none(mission), Rng::with_seed(CAP_SEED), 0);
+        while cap.runs < mission.samples && work < CAP_WORK.max(filter_work) {
+            // A run that draws its way to a value that is no number has failed.
+            cap.add(sample(mission, start, &mut rng, &mut work).unwrap_or_default());
+        }
+        cap
+    }
+
+    fn none(mission: &Mission) -> Self {
+        Self { simulated: false, runs: 0, successes: vec![0; mission.steps + 1], paths: Vec::new() }
+    }
+
+    fn add(&mut self, Trial { path, successes }: Trial) {
+        self.successes.iter_mut().zip(successes).for_each(|(sum, it)| *sum += usize::from(it));
+        self.paths.extend((self.runs < DRAWN).then_some(path));
+        self.runs += 1;
     }
 
     /// The share of successes at a step.
@@ -75,17 +98,25 @@ pub(crate) fn normal(rng: &mut Rng) -> f64 {
 }
 
 /// Applies the flow functions to drawn numbers, with nothing linearised or merged.
-fn sample(mission: &Mission, rng: &mut Rng) -> Result<Trial, Diagnostic> {
-    let (mut flow, mut variables) = (&mission.flows[0], mission.start.to_vec());
-    let (mut values, mut is_unharmed) = (Vec::new(), true);
-    let (mut trial, field) = (Trial { path: Vec::new(), successes: Vec::new() }, &mission.field);
+fn sample(
+    mission: &Mission,
+    start: [f64; 2],
+    rng: &mut Rng,
+    work: &mut usize,
+) -> Result<Trial, Diagnostic> {
+    let (mut flow, mut variables) = (&mission.flows[0], start.to_vec());
+    let (mut values, mut noises, mut is_unharmed) = (Vec::new(), Vec::new(), true);
+    let (mut trial, field) = (Trial::default(), &mission.field);
     for _ in 0..=mission.steps {
-        let noises: Vec<f64> = (0..flow.graph.noises).map(|_| normal(rng)).collect();
-        let inputs = Inputs { start: mission.start, variables: &variables, noises: &noises };
+        *work += 10 * (2 + flow.graph.noises) + 4 * (field.legs.len() + field.obstacles.len());
+        noises.clear();
+        noises.extend((0..flow.graph.noises).map(|_| normal(rng)));
+        let inputs = Inputs { start, variables: &variables, noises: &noises };
         let mut tree = &flow.tree;
         (flow, variables) = loop {
             let (Tree::Branch(program, _) | Tree::Leaf(program, _)) = tree;
             flow.graph.evaluate(program, &inputs, &mut values)?;
+            *work += program.order.len();
             let results = program.results.iter().map(|&id| values[id]);
             match tree {
                 Tree::Branch(_, sides) => {

@@ -1,9 +1,8 @@
-//! From tokens to the tree. It stops at the first mistake.
+//! From text to the tree. It stops at the first mistake.
 
-use safety_syntax::{Diagnostic, Span};
+use safety_syntax::{Cursor, Diagnostic, Kind, Lexicon, Parse, Parsed, Span, Token};
 
 use crate::ast::{Call, Definition, Expression, File, Form, Process, Setting, Term};
-use crate::lexer::{Token, tokens};
 
 /// Each setting, and how it is written.
 pub const SETTINGS: [(&str, &str); 13] = [
@@ -34,30 +33,51 @@ pub const ATOMS: [(&str, &str, usize); 10] = [
     ("Stop", "Stop", 0),
     ("Abort", "Abort", 0),
 ];
-/// It bounds the recursion over any tree.
-const DEEPEST: usize = 100;
-
-type Parsed<T> = Result<T, Diagnostic>;
+const LEXICON: Lexicon = Lexicon {
+    symbols: "( ) < > , ; : | # = + - * / .",
+    line_comment: Some("//"),
+    block_comment: None,
+    comments_nest: false,
+    word_signs: ["_", "_"],
+    // It takes in any letters that follow, so that `3m` is one mistake and not a number and a name.
+    number: |text| {
+        let ends = |&(at, c): &(usize, char)| {
+            let is_sign = matches!(c, '+' | '-') && text[..at].ends_with(['e', 'E']);
+            !(c.is_alphanumeric() || "_.".contains(c) || is_sign)
+        };
+        text.char_indices().find(ends).map_or(text.len(), |(at, _)| at)
+    },
+};
 
 pub fn parse(text: &str) -> Parsed<File<'_>> {
-    let (mut parser, mut file) =
-        (Parser { tokens: tokens(text), next: 0, depth: 0 }, File::default());
-    while !parser.peek().text.is_empty() {
+    let (mut parser, mut file) = (Parser(Cursor::new(LEXICON.tokens(text))), File::default());
+    while parser.peek(0).kind != Kind::End {
         parser.statement(&mut file).map_err(|mistake| {
-            let line = text[..parser.peek().span.start].rsplit(['\n', '\r']).next();
-            let is_comment =
-                parser.peek().text == "#" || line.is_some_and(|it| it.starts_with('#'));
+            let line = text[..parser.peek(0).span.start].rsplit(['\n', '\r']).next();
+            let is_comment = parser.is("#") || line.is_some_and(|it| it.starts_with('#'));
             let message = "`#` composes processes; a comment starts with `//`";
-            if is_comment { Diagnostic::new(parser.peek().span, message) } else { mistake }
+            if is_comment { Diagnostic::new(parser.peek(0).span, message) } else { mistake }
         })?;
     }
     Ok(file)
 }
 
-struct Parser<'a> {
-    tokens: Vec<Token<'a>>,
-    next: usize,
-    depth: usize,
+struct Parser<'a>(Cursor<'a>);
+
+impl<'a> Parse<'a> for Parser<'a> {
+    const DEEPEST: usize = 100;
+
+    fn cursor(&self) -> &Cursor<'a> {
+        &self.0
+    }
+
+    fn cursor_mut(&mut self) -> &mut Cursor<'a> {
+        &mut self.0
+    }
+
+    fn is(&self, text: &str) -> bool {
+        self.peek(0).text.eq_ignore_ascii_case(text)
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -66,7 +86,7 @@ impl<'a> Parser<'a> {
         let keyword = first.text.to_lowercase();
         let setting = SETTINGS.iter().find(|(name, _)| *name == keyword);
         let is_repeated = match (keyword.as_str(), setting) {
-            _ if matches!(self.peek().text, "<" | "=") && first.text != keyword => {
+            _ if matches!(self.peek(0).text, "<" | "=") && first.text != keyword => {
                 let parameters = self.parameters("<", ">")?;
                 let definition = Definition { parameters, body: self.process(0)? };
                 file.processes.insert(first.text, definition).is_some()
@@ -83,26 +103,20 @@ impl<'a> Parser<'a> {
             }
             ("mission", _) => file.mission.replace(self.process(0)?).is_some(),
             ("config", _) => {
-                let Token { text, span } = self.peek();
-                if text.len() < 2 || !text.starts_with('"') {
-                    return Err(self.expected("a path in double quotes"));
-                }
-                self.next += 1;
-                file.config.replace((text.trim_matches('"'), span)).is_some()
+                let path = self.take(Kind::Text, "a path in double quotes")?;
+                file.config.replace((path.unquoted(), path.span)).is_some()
             }
             (_, Some(&(name, _))) => {
-                _ = self.takes(":") || self.takes("=");
+                self.eat_any(&[":", "="]);
                 let mut values = vec![self.expression(0)?];
-                while [",", "to", "along", "radius"].iter().any(|word| self.takes(word))
-                    || self.peek().text == "("
-                {
+                while self.eat_any(&[",", "to", "along", "radius"]).is_some() || self.is("(") {
                     values.push(self.expression(0)?);
                 }
                 let is_repeated = name != "obstacle" && file.setting(name).is_some();
                 file.settings.push(Setting { name, span: self.since(first.span), values });
                 is_repeated
             }
-            _ if self.peek().text == "<" => {
+            _ if self.is("<") => {
                 return Err(Diagnostic::new(first.span, "a process's name has a capital letter"));
             }
             _ => {
@@ -123,12 +137,9 @@ impl<'a> Parser<'a> {
 
     /// `|` binds least, then `#`, then `;`.
     fn process(&mut self, level: usize) -> Parsed<Process<'a>> {
-        let start = self.peek().span;
+        let start = self.peek(0).span;
         let Some(operator) = ["|", "#", ";"].get(level) else { return self.operand() };
-        let mut parts = vec![self.process(level + 1)?];
-        while self.takes(operator) {
-            parts.push(self.process(level + 1)?);
-        }
+        let mut parts = self.separated(operator, |parser| parser.process(level + 1))?;
         if parts.len() == 1 {
             return Ok(parts.remove(0));
         }
@@ -137,13 +148,11 @@ impl<'a> Parser<'a> {
     }
 
     fn operand(&mut self) -> Parsed<Process<'a>> {
-        if self.takes("(") {
-            self.descend()?;
-            let inner = self.process(0)?;
-            self.depth -= 1;
+        if self.eat("(") {
+            let inner = self.nested(|parser| parser.process(0))?;
             return self.expect(")").map(|()| inner);
         }
-        let Token { text: name, span } = self.word("a process")?;
+        let Token { text: name, span, .. } = self.word("a process")?;
         let mut arguments = self.list("<", ">", |parser| parser.expression(0))?;
         let results = self.list("<", ">", |parser| Ok(parser.word("a name")?.text))?;
         let (span, has_port) = (self.since(span), matches!(name, "In" | "Out"));
@@ -172,47 +181,47 @@ impl<'a> Parser<'a> {
 
     fn expression(&mut self, level: usize) -> Parsed<Expression<'a>> {
         let Some(operators) = [["+", "-"], ["*", "/"]].get(level) else { return self.factor() };
-        let (start, depth) = (self.peek().span, self.depth);
+        let (start, depth) = (self.peek(0).span, self.0.depth);
         let mut left = self.expression(level + 1)?;
-        while let Some(operator) = operators.iter().find(|operator| self.takes(operator)) {
+        while let Some(operator) = self.eat_any(operators) {
             self.descend()?;
             let right = self.expression(level + 1)?;
             left = self.apply(start, operator, vec![left, right]);
         }
-        self.depth = depth;
+        self.0.depth = depth;
         Ok(left)
     }
 
     fn factor(&mut self) -> Parsed<Expression<'a>> {
         self.descend()?;
-        let token @ Token { text, span } = self.peek();
-        let mut value = if self.takes("-") {
+        let Token { kind, text, span } = self.peek(0);
+        let mut value = if self.eat("-") {
             let operands = vec![Expression { span, term: Term::Number(-1.0) }, self.factor()?];
             self.apply(span, "*", operands)
-        } else if self.takes("|") {
+        } else if self.eat("|") {
             let inner = self.expression(0)?;
             self.expect("|")?;
             self.apply(span, "length", vec![inner])
         } else if text == "(" {
             let mut parts = self.list("(", ")", |parser| parser.expression(0))?;
             if parts.len() == 1 { parts.remove(0) } else { self.apply(span, "pair", parts) }
-        } else if token.is_word() {
-            self.next += 1;
+        } else if kind == Kind::Word {
+            self.advance();
             let arguments = self.list("(", ")", |parser| parser.expression(0))?;
             self.apply(span, text, arguments)
         } else {
             let number = text.parse().ok().filter(|number: &f64| number.is_finite());
             let number = number.ok_or_else(|| self.expected("a number, a name or `(`"))?;
-            self.next += 1;
+            self.advance();
             Expression { span, term: Term::Number(number) }
         };
-        if self.takes(".") {
-            let Some(part) = [("x", ".x"), ("y", ".y")].iter().find(|it| self.takes(it.0)) else {
+        if self.eat(".") {
+            let Some(part) = [("x", ".x"), ("y", ".y")].iter().find(|it| self.eat(it.0)) else {
                 return Err(self.expected("`x` or `y`"));
             };
             value = self.apply(span, part.1, vec![value]);
         }
-        self.depth -= 1;
+        self.0.depth -= 1;
         Ok(value)
     }
 
@@ -223,13 +232,10 @@ impl<'a> Parser<'a> {
         close: &str,
         item: impl Fn(&mut Self) -> Parsed<T>,
     ) -> Parsed<Vec<T>> {
-        if !self.takes(open) {
+        if !self.eat(open) {
             return Ok(Vec::new());
         }
-        let mut items = vec![item(self)?];
-        while self.takes(",") {
-            items.push(item(self)?);
-        }
+        let items = self.separated(",", item)?;
         self.expect(close).map(|()| items)
     }
 
@@ -237,43 +243,7 @@ impl<'a> Parser<'a> {
         Expression { span: self.since(start), term: Term::Apply(name, arguments) }
     }
 
-    fn descend(&mut self) -> Parsed<()> {
-        self.depth += 1;
-        let message = || format!("this is nested more than {DEEPEST} deep");
-        if self.depth > DEEPEST {
-            Err(Diagnostic::new(self.peek().span, message()))
-        } else {
-            Ok(())
-        }
-    }
-
-    fn peek(&self) -> Token<'a> {
-        self.tokens[self.next]
-    }
-
-    fn since(&self, start: Span) -> Span {
-        start.to(self.tokens[self.next - 1].span)
-    }
-
-    fn takes(&mut self, text: &str) -> bool {
-        let is_next = self.peek().text.eq_ignore_ascii_case(text);
-        self.next += usize::from(is_next);
-        is_next
-    }
-
-    fn expect(&mut self, text: &str) -> Parsed<()> {
-        if self.takes(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
-    }
-
     fn word(&mut self, what: &str) -> Parsed<Token<'a>> {
-        let token = Some(self.peek()).filter(Token::is_word).ok_or_else(|| self.expected(what))?;
-        self.next += 1;
-        Ok(token)
-    }
-
-    fn expected(&self, what: &str) -> Diagnostic {
-        let Token { text, span } = self.peek();
-        let found = if text.is_empty() { "the end".into() } else { format!("`{text}`") };
-        Diagnostic::new(span, format!("expected {what}, and found {found}"))
+        self.take(Kind::Word, what)
     }
 }

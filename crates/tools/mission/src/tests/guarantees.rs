@@ -54,24 +54,43 @@ fn dead_reckoning_on_a_slant_has_its_closed_form() {
 #[test]
 fn sampling_the_processes_bears_out_the_filter() {
     let alone = |name| example(name).replace("config \"differential.yaml\"", "");
-    // With a noisy sensor the filter is approximate while the probability rises.
     let cases = [
-        (example("waypoint"), 0.0),
-        (alone("rows"), 0.0),
-        (alone("orchard"), 0.0),
-        (alone("delivery") + "speed 1", 0.03),
-        (example("gate"), 0.03),
+        (example("waypoint"), true),
+        (alone("rows"), true),
+        (alone("orchard"), true),
+        (alone("delivery") + "speed 1", false),
+        (example("gate"), false),
     ];
-    for (text, excess) in cases {
+    for (text, is_exact) in cases {
         let found = answer(&text, 2000);
+        assert_eq!(found.samples == 0, is_exact, "{text}");
         let check = found.monte_carlo.as_ref().unwrap();
         assert!(!check.simulated && found.first_step.is_some(), "{found}");
         for (step, moment) in found.steps.iter().enumerate() {
             let [low, high] = check.interval(step);
-            let allowed = low - 0.08..=high + excess;
+            let allowed = low - 0.08..=high;
             assert!(allowed.contains(&moment.probability), "{step} {moment:?} {allowed:?} {text}");
         }
     }
+}
+
+#[test]
+fn what_linearising_loses_is_not_promised() {
+    // At the mean, z * z has no slope, so the filter alone is certain. In truth it is P(|z| <= 1).
+    let truth = 2.0 * 1f64.cdf() - 1.0;
+    let square = |required: f64, more: &str| {
+        let text = format!(
+            "step 1 start (0, 0) goal (0, 0) within 1 deadline 1 probability {required} {more}
+            mission Ran<normal(0, 1)><z>; At<start + (z * z, 0)>"
+        );
+        answer(&text, 0)
+    };
+    let verdicts = [0.6, truth, 0.9].map(|required| square(required, "").verdict);
+    assert_eq!(verdicts, [Verdict::Holds, Verdict::Undecided, Verdict::Refuted]);
+    assert!((truth - 0.03..truth).contains(&square(0.6, "").steps[0].probability));
+    // From the middle it is 0.54, but from x = 0.9 only a quarter.
+    let found = square(0.5, "region (0, 0) to (0.9, 0)");
+    assert_eq!((found.verdict, found.all_starts), (Verdict::Undecided, None), "{found}");
 }
 
 #[test]

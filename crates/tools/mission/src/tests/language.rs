@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{answer, example, try_answer};
+use super::{answer, example, parse, try_answer};
 
 const HEAD: &str = "step 1 start (0, 0) goal (9, 0) within 1 deadline 4 probability 0.5\n";
 
@@ -90,7 +90,11 @@ fn damaged_missions_are_answered_or_refused() {
             texts[round % 2].split_inclusive([' ', '<', '(', '\n']).collect();
         let [a, b] = [(); 2].map(|()| rng.usize(..words.len()));
         words[a] = if rng.bool() { words[b] } else { "" };
-        match try_answer(&words.concat(), 1) {
+        let found = parse(&words.concat()).and_then(|mut mission| {
+            mission.samples = 3;
+            mission.answer(1, 1).map_err(|error| error.to_string())
+        });
+        match found {
             Ok(found) => {
                 assert!(found.steps.iter().all(|it| (0.0..=1.0).contains(&it.probability)));
                 answered += 1;

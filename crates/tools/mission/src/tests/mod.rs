@@ -15,8 +15,12 @@ fn example(name: &str) -> String {
 
 /// The answer for a text among the examples, or its error.
 fn try_answer(text: &str, runs: usize) -> Result<Answer, String> {
+    parse(text)?.answer(runs, 1).map_err(|error| error.to_string())
+}
+
+fn parse(text: &str) -> Result<Mission, String> {
     let mission = Mission::parse(text, &Path::new(EXAMPLES).join("a.mission"), Given::default());
-    mission.and_then(|mission| mission.answer(runs, 1)).map_err(|error| error.to_string())
+    mission.map_err(|error| error.to_string())
 }
 
 #[track_caller]
