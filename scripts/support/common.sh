@@ -37,6 +37,15 @@ need_live_tests() {
   live_pytest=("$root/scripts/with-ros" "$support/isolated" python3 -m pytest)
 }
 
+# need_cargo_tool NAME VERSION: builds it under target/ unless it is on the PATH, unoptimised.
+need_cargo_tool() {
+  PATH=$root/target/tools/bin:$PATH
+  command -v "$1" >/dev/null && return
+  say "Installing $1 $2"
+  CARGO_PROFILE_DEV_OPT_LEVEL=0 CARGO_PROFILE_DEV_DEBUG=false \
+    cargo install --quiet --locked --debug --root "$root/target/tools" "$1@$2"
+}
+
 # make_venv PYTHON FOLDER PIP_ARGUMENT...: a new virtual environment with these packages.
 make_venv() {
   "$1" -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
@@ -50,4 +59,14 @@ unless_done() {
   rm -f "$1"
   "${@:3}"
   printf '%s\n' "$2" >"$1"
+}
+
+# bag_benchmark SCRIPT ARGUMENT...: runs a benchmark of the release build, with rosbags and OpenCV.
+bag_benchmark() {
+  local venv=$root/target/bench-replay-venv packages=(opencv-python-headless==5.1.0.95 "$rosbags")
+  need_packages time
+  mkdir -p "$root/target"
+  unless_done "$venv.done" "$root ${packages[*]}" make_venv python3 "$venv" "${packages[@]}"
+  cargo build --quiet --release --package safety-cli
+  exec "$venv/bin/python" "$support/$1" "${@:2}"
 }

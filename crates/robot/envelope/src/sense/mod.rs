@@ -3,14 +3,17 @@
 
 mod cloud;
 mod confirm;
-#[cfg(test)]
-mod labelled;
+mod keyframes;
 pub(crate) mod lidar;
 pub(crate) mod memory;
+mod quick;
 mod rays;
 mod returns;
 mod scan;
+mod sweep;
 mod terrain;
+#[cfg(test)]
+mod tests;
 pub(crate) mod track;
 pub(crate) mod view;
 
