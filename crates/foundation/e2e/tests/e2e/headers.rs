@@ -1,6 +1,6 @@
 //! What a header catches, and which settings make a link.
 
-use safety_e2e::{DataId, Fault, IdMode, Invalid, Layout, Link, Profile, Sender};
+use safety_e2e::{DataId, Fault, IdMode, Invalid, Layout, Link, Profile, Sender, Status};
 
 use crate::cases::{Case, cases};
 
@@ -17,6 +17,22 @@ fn any_flipped_bit_is_caught() {
             damaged[bit / 8] ^= 1 << (bit % 8);
             assert!(case.link.verify(&damaged).is_err(), "{:?}, bit {bit}", case.layout);
         }
+    }
+}
+
+#[test]
+fn a_fault_is_named_as_closely_as_the_profile_allows() {
+    for (profile, damaged, fault) in [
+        (Profile::P4, 1, Fault::Length),
+        (Profile::P4, 15, Fault::Corrupt),
+        (Profile::P6, 3, Fault::Length),
+        (Profile::P6, 15, Fault::CorruptOrForeign),
+    ] {
+        let link = Link::new(Layout::new(profile, DataId::Number(1))).unwrap();
+        let mut message = [0; 16];
+        link.protect(&mut message, 0).unwrap();
+        message[damaged] ^= 1;
+        assert_eq!(link.verify(&message), Err(fault));
     }
 }
 
@@ -86,9 +102,42 @@ fn settings_that_do_not_go_together_are_refused() {
         (Layout { counter_bit: Some(9), ..of(P1, 1) }, Invalid::Nibbles),
         (Layout { counter_bit: Some(8), ..of(P5, 1) }, Invalid::Nibbles),
         (Layout { id_mode: IdMode::Nibble, counter_bit: Some(12), ..of(P1, 1) }, Invalid::Nibbles),
+        (Layout { nibble_bit: Some(16), ..of(P1, 1) }, Invalid::Nibbles),
+        (Layout { id_mode: IdMode::Nibble, nibble_bit: Some(4), ..of(P1, 1) }, Invalid::Nibbles),
+        (Layout { offset: 3, counter_bit: Some(28), ..of(P1, 1) }, Invalid::Nibbles),
+        (Layout { offset: 32, counter_bit: Some(0), ..of(P1, 1) }, Invalid::Offset),
         (Layout { lengths: Some((11, 20)), ..of(P4, 1) }, Invalid::Lengths),
         (Layout { lengths: Some((12, 4097)), ..of(P4, 1) }, Invalid::Lengths),
     ] {
         assert_eq!(Link::new(layout), Err(why), "{layout:?}");
     }
+}
+
+#[test]
+fn settings_at_their_limits_make_a_link_that_ends_with_its_header() {
+    use Profile::*;
+    let of = |profile, id| Layout::new(profile, DataId::Number(id));
+    let nibble = Layout { id_mode: IdMode::Nibble, ..of(P11, 0xFFF) };
+    for (layout, shortest) in [
+        (of(P5, 0xFFFF), 3),
+        (of(P7, u32::MAX), 20),
+        (Layout { offset: 4093, ..of(P5, 1) }, 4096),
+        (Layout { offset: 30, ..of(P1, 1) }, 32),
+        (Layout { offset: 31, counter_bit: Some(0), ..of(P1, 1) }, 32),
+        (Layout { counter_bit: Some(44), ..nibble }, 6),
+        (Layout { nibble_bit: Some(56), ..nibble }, 8),
+    ] {
+        assert_eq!(Link::new(layout).map(|link| link.shortest()), Ok(shortest), "{layout:?}");
+    }
+}
+
+#[test]
+fn refusals_are_put_in_words_with_their_numbers() {
+    let short = Status::Error(Fault::TooShort(12));
+    assert_eq!(short.to_string(), "it is shorter than 12 bytes");
+    assert_eq!(Status::OkSomeLost(3).to_string(), "3 were lost before it");
+    assert_eq!(Invalid::IdRange(0xFFF).to_string(), "the data ID can be at most 0xfff here");
+    assert_eq!(Profile::P22.to_string(), "profile 22");
+    assert_eq!(Profile::try_from(3), Err(Invalid::Profile));
+    assert_eq!("high".parse::<IdMode>(), Err(Invalid::IdMode));
 }

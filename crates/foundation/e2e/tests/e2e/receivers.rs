@@ -57,6 +57,11 @@ fn profiles_1_and_2_allow_more_after_each_gap_and_sync_after_a_break() {
             (Some(10), Sync),
             (Some(11), Sync),
             (Some(12), Ok),
+            (None, NoNewData),
+            (Some(13), Ok),
+            (Some(13), Repeated),
+            (Some(13), Repeated),
+            (Some(14), Sync),
         ];
         assert_run(profile, Resync { max_stalls: 1, messages: 2 }, &run);
         let unsynced = [(Some(0), Initial), (Some(9), WrongSequence), (Some(3), OkSomeLost(2))];
@@ -134,6 +139,7 @@ fn the_machine_agrees_with_a_recount_of_its_window() {
                 unchanged => unchanged,
             };
             assert_eq!(machine.step(verdict), state);
+            assert_eq!((machine.state(), machine.errors()), (state, count(Error)));
         }
     }
 }

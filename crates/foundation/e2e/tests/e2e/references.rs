@@ -37,6 +37,29 @@ fn agrees_with_the_reference_vectors_in_both_directions() {
     println!("{} vectors agree", vectors.len());
 }
 
+/// Eight zero bytes, as other implementations protect them in their tests.
+#[test]
+fn agrees_with_the_published_examples_of_the_profiles_that_the_other_crate_lacks() {
+    let (id, list) = (DataId::Number(0x123), DataId::List(std::array::from_fn(|i| i as u8 + 1)));
+    for (profile, data_id, mode, counter, header) in [
+        (1, id, "both", 0, [0xcc, 0x00]),
+        (1, id, "BOTH", 1, [0x91, 0x01]),
+        (1, id, "alt", 0, [0xce, 0x00]),
+        (1, id, "alt", 1, [0x02, 0x01]),
+        (1, id, "low", 1, [0x93, 0x01]),
+        (1, id, "Nibble", 1, [0x77, 0x11]),
+        // Profile 22's, whose header is the same.
+        (2, list, "both", 1, [0x1b, 0x01]),
+        (2, list, "both", 15, [0xcd, 0x0f]),
+    ] {
+        let layout = Layout::new(Profile::try_from(profile).unwrap(), data_id);
+        let link = Link::new(Layout { id_mode: mode.parse().unwrap(), ..layout }).unwrap();
+        let mut message = [0; 8];
+        link.protect(&mut message, counter).unwrap();
+        assert_eq!(message[..2], header, "{profile}, {mode}, {counter}");
+    }
+}
+
 /// Both send the same run of messages, past the wrap of the short counters.
 fn assert_same_run(layout: Layout, message: &[u8]) {
     let link = Link::new(layout).unwrap();
