@@ -44,18 +44,28 @@ impl Causes {
 
     /// Notes this step's causes. A fault keeps its name for as long as that check fails.
     pub fn note(&mut self, checks: &[Check], reactions: &[Reaction], gate: Option<&Check>) {
-        let stopping = checks.iter().zip(reactions).filter(|&(_, &r)| r >= Reaction::Stop);
-        // Of equals the last is the greatest, and the first is wanted.
-        let first = stopping.rev().max_by_key(|&(check, &reaction)| {
-            (reaction, check.level >= Level::Bad, self.lasts && check.same_check(&self.fault))
-        });
-        self.lasts = first.is_some();
-        if let Some((check, _)) = first {
+        let worst = self.worst(checks, reactions, |_, reaction| reaction >= Reaction::Stop);
+        self.lasts = worst.is_some();
+        if let Some(check) = worst {
             self.fault.copy_from(check);
         }
         if let Some(gate) = gate.filter(|gate| gate.level == Level::Bad) {
             self.obstacle.copy_from(gate);
         }
+    }
+
+    fn worst<'a>(
+        &self,
+        checks: &'a [Check],
+        reactions: &[Reaction],
+        counts: fn(&Check, Reaction) -> bool,
+    ) -> Option<&'a Check> {
+        let counted = checks.iter().zip(reactions).filter(|&(check, &r)| counts(check, r));
+        // Of equals the last is the greatest, and the first is wanted.
+        let first = counted.rev().max_by_key(|&(check, &reaction)| {
+            (reaction, check.level, self.lasts && check.same_check(&self.fault))
+        });
+        first.map(|(check, _)| check)
     }
 
     /// The text to store, if the latch has changed: `Some(None)` when it has been cleared.
@@ -64,21 +74,22 @@ impl Causes {
         before: &State,
         after: &State,
         checks: &[Check],
+        reactions: &[Reaction],
     ) -> Option<Option<&str>> {
-        let kind =
-            |state: &State| (state.emergency_latch, state.emergency_latch || state.fault_latch);
+        let kind = |state: &State| (state.emergency_latch, state.is_latched());
         if kind(before) == kind(after) {
             return None;
         }
         self.stored.clear();
-        if !kind(after).1 {
+        if !after.is_latched() {
             return Some(None);
         }
-        let mut bad = checks.iter().filter(|check| check.level == Level::Bad);
-        let cause = match after.emergency_latch {
-            true => bad.find(|check| check.source == Estop::SOURCE),
-            false if self.fault.latches => None,
-            false => bad.find(|check| check.latches),
+        let cause = if after.emergency_latch {
+            checks.iter().find(|check| check.source == Estop::SOURCE)
+        } else {
+            self.worst(checks, reactions, |check, reaction| {
+                reaction == Reaction::Latch || reaction.latches_in_time(check)
+            })
         };
         self.latch.copy_from(cause.unwrap_or(&self.fault));
         let prefix = if after.emergency_latch { "" } else { FAULT };

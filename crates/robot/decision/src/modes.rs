@@ -124,6 +124,11 @@ impl State {
         let [fault_wait] = MODES.first_wait.call(&limits.values(), &[]);
         Self { emergency_latch, fault_latch, fault_wait, ..Self::default() }
     }
+
+    /// Whether either latch holds.
+    pub fn is_latched(&self) -> bool {
+        self.emergency_latch || self.fault_latch
+    }
 }
 
 /// Advances the modes by one step.

@@ -154,7 +154,8 @@ impl Decision {
 
         let checks = &self.state.checks;
         self.causes.note(checks, &self.reactions, gate.map(|index| &checks[index]));
-        if let Some(text) = self.causes.latch_change(&before, &self.modes, checks) {
+        if let Some(text) = self.causes.latch_change(&before, &self.modes, checks, &self.reactions)
+        {
             out.store_latch(text);
         }
         self.causes.explain(&decided, slowing, &mut self.state);
@@ -232,7 +233,7 @@ impl Decision {
         for (check, &reaction) in checks.iter().zip(&self.reactions) {
             inputs.warn |= reaction == Reaction::Slow;
             inputs.halt |= reaction == Reaction::Stop;
-            inputs.lasting |= reaction == Reaction::Stop && check.latches;
+            inputs.lasting |= reaction.latches_in_time(check);
             inputs.latch |= reaction == Reaction::Latch;
         }
         let level = gate.map(|index| checks[index].level);
@@ -290,10 +291,10 @@ impl Core for Decision {
     }
 
     fn handle_reset(&mut self, now: Now, out: &mut dyn Outbox<Output>) -> Result<String, String> {
-        let was_latched = self.modes.emergency_latch || self.modes.fault_latch;
+        let was_latched = self.modes.is_latched();
         self.estop.reset();
         self.decide(now, true, out);
-        if self.modes.emergency_latch || self.modes.fault_latch {
+        if self.modes.is_latched() {
             Err(format!("refused while the cause lasts: {}", self.causes.fault()))
         } else {
             // Whoever clears a latch has not been told of an obstacle that is out of view.

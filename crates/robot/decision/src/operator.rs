@@ -69,7 +69,7 @@ impl Estop {
         self.held &= self.settings.timeout.is_some();
     }
 
-    /// Appends its checks, and says whether it is pressed and whether it is silent.
+    /// Appends its checks, `pressed` first, and says whether it is pressed and whether it is silent.
     pub fn report(&mut self, now: Mono, checks: &mut Checks) -> (bool, bool) {
         let topic = &self.settings.topic;
         let pressed = std::mem::take(&mut self.unseen_press) || self.held;

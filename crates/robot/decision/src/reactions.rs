@@ -55,6 +55,13 @@ pub struct Reactions {
     pub combinations: Vec<Combination>,
 }
 
+impl Reaction {
+    /// Whether this reaction to the check latches after `latch_after`.
+    pub(crate) fn latches_in_time(self, check: &Check) -> bool {
+        self == Self::Stop && check.latches
+    }
+}
+
 impl Selector {
     fn selects(&self, check: &Check) -> bool {
         self.source == check.source && self.check.as_ref().is_none_or(|name| *name == check.name)
