@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use safety_base::Twist;
-use safety_wire::{Bool, Message, Mode};
+use safety_wire::{Bool, Cloud, Message, Mode};
 
 use crate::field::*;
 use crate::rig::*;
@@ -42,6 +42,31 @@ fn a_low_obstacle_in_the_blind_ring_stops_the_robot_until_a_reset() {
         rig.assert_cause(Mode::Stop, "front.envelope", "remembered obstacle");
         rig.runner.reset().unwrap();
         assert_eq!(cart.drive(&mut rig, 2.4), 0.3);
+    }
+}
+
+#[test]
+fn a_cloud_in_the_robots_own_frame_does_not_clear_its_blind_ring() {
+    for ground in [0.0, -0.2] {
+        let edits = [
+            ("type: scan", "type: cloud"),
+            ("0.0, 0.3]", "0.0, 0.0]"),
+            ("ground: 0.0", &format!("ground: {ground}")),
+            ("height: 1.0", &format!("height: {}", 1.3 + ground)),
+        ];
+        let mut rig = Rig::new(config(&edits, ""));
+        let (cart, field) =
+            (Cart::on(&mut rig), high_lidar(vec![block(11.0, 0.1, 0.4, [0.0, 0.4])]));
+        let (seen, mut random) = (cart.clone(), fastrand::Rng::with_seed(11));
+        rig.feed("/scan", 0.1, move |stamp| {
+            let points = field.sweep(seen.x(), &mut random).into_iter();
+            let points: Vec<_> =
+                points.map(|[x, y, z]| [x, y, z + field.height + ground]).collect();
+            Some(Cloud::new(header(stamp), &points).to_bytes())
+        });
+        rig.command(2.0, 0.0);
+        assert_eq!(cart.drive(&mut rig, 30.0), 0.0, "{ground}: it drove to {}", cart.x());
+        assert!((0.2..0.6).contains(&(11.0 - 0.5 - cart.x())), "{ground}: {}", cart.x());
     }
 }
 

@@ -57,10 +57,16 @@ impl CloudReader {
         // A low sensor's level returns are never the ground. One at ground level is only a frame.
         let (origin, tolerance) = (context.origin(), settings.ground_tolerance as f32);
         let tolerance = if origin.z > 0.02 { tolerance.min(origin.z / 2.0) } else { tolerance };
+        // So is the robot's own frame. It does not say where the rays start, and from the top of the
+        // body they clear the least.
+        let is_frame = origin.z <= 0.02 || origin == Vec3::Z * -settings.ground as f32;
+        let lift = if is_frame { (settings.top() - origin.z).max(0.0) } else { 0.0 };
+        sweep.view.layout.height += lift;
         let limits = Limits {
             grade: settings.terrain.max_grade as f32,
             step: tolerance.max(settings.growth()),
             sensor: origin.z,
+            lift,
             reach: sweep.view.layout.reach,
             leafy: settings.terrain.leaves > 0.0,
         };

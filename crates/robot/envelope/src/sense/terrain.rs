@@ -27,6 +27,8 @@ pub(super) struct Limits {
     pub step: f32,
     /// The sensor's height.
     pub sensor: f32,
+    /// How far above that the rays start.
+    pub lift: f32,
     pub reach: f32,
     /// Whether there are leaves, which can make a stair that the ground then seems to drop from.
     pub leafy: bool,
@@ -166,7 +168,7 @@ impl Terrain {
 
 /// Follows the ground outwards through one sector.
 fn walk(limits: &Limits, cells: &[Vec4], ground: &mut [f32; RINGS]) -> Sector {
-    let &Limits { grade, step, sensor, .. } = limits;
+    let &Limits { grade, step, sensor, lift, .. } = limits;
     let (width, rise) = (limits.ring(), grade * limits.ring());
     let mut sector = Sector { steepest: f32::MIN, rim: None };
     // The robot stands on the first footing.
@@ -182,10 +184,11 @@ fn walk(limits: &Limits, cells: &[Vec4], ground: &mut [f32; RINGS]) -> Sector {
             let cell = Cell { low: cell.x, high: -cell.y, count: -cell.z };
             let distance = (ring as f32 + 0.5) * width;
             let (gap, step) = (distance - last.distance, step + limits.slack(distance));
-            let fall = (sensor - cell.low) / distance;
+            let start = sensor + lift;
+            let fall = (start - cell.low) / distance;
             if cell.low < last.proven - grade * gap - step {
                 // With no ground seen yet, the rim is at most where the ray passed ground level.
-                sector.rim.get_or_insert(if after > 0 { last.distance } else { sensor / fall });
+                sector.rim.get_or_insert(if after > 0 { last.distance } else { start / fall });
             } else if is_high(cell.low) && (after == 0 || gap > SUPPORT) {
                 highest = if ring < open { highest } else { highest.min(last.height) };
             } else {

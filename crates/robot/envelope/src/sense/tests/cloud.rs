@@ -143,3 +143,18 @@ fn the_rim_of_a_hole_is_an_obstacle_unless_the_step_before_it_may_be_leaves() {
     bench.settings.terrain.leaves = 0.1;
     assert!(!read(&bench, &points).returns.heights.contains(&RIM));
 }
+
+#[test]
+fn the_rays_of_a_cloud_in_a_frame_of_the_robot_start_at_the_top_of_the_body() {
+    for (origin, ground, height, start) in [
+        (0.02, 0.0, 1.0, 1.0),
+        (0.25, -0.25, 1.0, 1.25),
+        (0.5, -0.25, 1.0, 0.5),
+        (0.5, -0.5, -0.25, 0.5),
+    ] {
+        let mut bench = Bench::still(origin);
+        (bench.settings.ground, bench.settings.height) = (ground, height);
+        let view = read(&bench, &[[40.5, 2.1, 0.0]; 2]).view;
+        near([view.layout.height, view.steepest[40]].map(f64::from), [start, start / 2.1]);
+    }
+}

@@ -5,7 +5,8 @@ use super::*;
 use crate::sense::terrain::{Limits, Terrain};
 use crate::tests::near;
 
-const LIMITS: Limits = Limits { grade: 0.2, step: 0.1, sensor: 0.8, reach: REACH, leafy: false };
+const LIMITS: Limits =
+    Limits { grade: 0.2, step: 0.1, sensor: 0.8, lift: 0.0, reach: REACH, leafy: false };
 
 /// Returns by their sector, ring and height. The last ring's are 2 m beyond the reach.
 fn survey(limits: &Limits, points: &[(u32, u32, f32)]) -> Terrain {
