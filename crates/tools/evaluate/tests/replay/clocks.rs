@@ -31,11 +31,12 @@ fn sensors_on_a_recorded_clock_are_judged_by_it() {
 }
 
 #[test]
-fn a_recorded_clock_that_stands_still_is_a_stop() {
-    let bag = simulated(0.0).without("/clock", 4.0..30.0).logged(|at| 5000.0 + at);
+fn a_paused_simulation_is_a_stop_and_times_stay_the_recorders() {
+    let bag = simulated(0.0).logged(|at| at + if at < 4.05 { 5000.0 } else { 5003.0 });
     let outcome = bag.replay(Some(CONFIG));
-    let stop = later_stops(&outcome).iter().find(|stop| stop.source == "clock");
-    assert!(stop.is_some_and(|stop| stop.start_s < 4.5), "{outcome:#?}");
+    let [first, .., last] = later_stops(&outcome) else { panic!("{outcome:#?}") };
+    assert!(first.kind == "fault" && (4.0..4.5).contains(&first.start_s), "{first:?}");
+    assert_eq!((last.kind, last.start_s), ("obstacle", 13.0));
 }
 
 #[test]
