@@ -39,6 +39,7 @@ def test_the_configuration_may_come_from_the_environment(world):
     plant.wait_until_cruising()
 
 
+# Verifies: R19
 def test_simulated_time_is_followed_and_its_stall_is_a_stop(world):
     plant = world.plant(clock_offset=100 - time.time())
     suite = world.launch(use_sim_time="true")
@@ -49,6 +50,7 @@ def test_simulated_time_is_followed_and_its_stall_is_a_stop(world):
     plant.wait_until_stopped()
 
 
+# Verifies: R20
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=["int", "term"])
 def test_a_signal_sends_zero_before_the_exit(world, report, number):
     plant, suite = world.drive()
@@ -80,6 +82,7 @@ def test_parameters_can_be_read_and_a_change_is_refused(world):
     assert answer.values[1].string_value == str(world.folder / "robot.yaml")
 
 
+# Verifies: R31
 def test_a_bad_configuration_is_located(world):
     config = robot.configuration()
     config["robot"]["brakeing"] = config["robot"].pop("braking")

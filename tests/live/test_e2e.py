@@ -87,6 +87,7 @@ class FaultyPlanner:
             self.publisher.publish(protected(data))
 
 
+# Verifies: R24
 def test_each_fault_on_the_command_ends_in_its_documented_reaction(world, report):
     config = robot.configuration()
     config["command"]["input"]["topic"] = "cmd_vel_in_e2e"

@@ -35,6 +35,7 @@ def latch_file(world):
     return world.folder / "ros/safety/latch.txt"
 
 
+# Verifies: R25, R27
 @pytest.mark.parametrize("qos", [RELIABLE, BEST_EFFORT], ids=["reliable", "best_effort"])
 def test_one_brief_press_latches_and_a_reset_ramps_up_from_zero(world, qos):
     plant, suite = world.drive()
@@ -52,6 +53,7 @@ def test_one_brief_press_latches_and_a_reset_ramps_up_from_zero(world, qos):
     assert not latch_file(world).exists()
 
 
+# Verifies: R25
 def test_a_press_from_before_the_start_is_not_lost(world):
     button(world, RETAINED).publish(Bool(data=True))
     plant, suite = world.plant(), world.launch()
@@ -59,6 +61,7 @@ def test_a_press_from_before_the_start_is_not_lost(world):
     assert plant.top_speed == 0
 
 
+# Verifies: R26
 def test_the_latch_outlasts_a_kill_and_a_new_launch(world):
     plant, suite = world.drive()
     publisher = connected_button(world, RELIABLE)
@@ -81,6 +84,7 @@ def test_the_latch_outlasts_a_kill_and_a_new_launch(world):
     plant.wait_until_cruising()
 
 
+# Verifies: R26
 def test_a_reset_is_refused_while_the_cause_lasts(world):
     config = robot.configuration()
     config["decision"]["latch_after"] = 1.5

@@ -56,6 +56,7 @@ class Joystick:
         self.commands.publish(sensors.command(0, 1.0, stamped=False))
 
 
+# Verifies: R28
 def test_a_robot_with_a_dead_lidar_crawls_home_only_while_enabled(world, report):
     rescue = {"topic": "rescue", "enable": "joy", "button": 5, "max_speed": CRAWL}
     plant, suite = world.drive(robot.configuration() | {"override": rescue})
@@ -134,6 +135,7 @@ def cause(state):
     return state.kind, state.source, state.check
 
 
+# Verifies: R34
 def test_a_recorded_run_replays_with_the_same_stops(new_world, report):
     # A busy machine may hold a node up, which is a stop that no recording of the inputs explains.
     for _ in range(4):
@@ -153,6 +155,7 @@ def test_a_recorded_run_replays_with_the_same_stops(new_world, report):
     assert max(offsets) - min(offsets) < 0.5
 
 
+# Verifies: R34
 def test_a_full_disk_stops_nothing_and_the_black_box_recovers(world):
     disk = stresses.SmallDisk(world, 64)
     plant, suite = world.drive(robot.configuration() | {"black_box": {"after": 0.5}})
@@ -172,6 +175,7 @@ def test_a_full_disk_stops_nothing_and_the_black_box_recovers(world):
     assert "ended" not in suite.log.read_text()
 
 
+# Verifies: R19, R29
 @pytest.mark.parametrize("step", [-5, 3600])
 def test_the_clock_steps_while_the_lidar_dies(world, report, step):
     clock = stresses.SteppedClock(world)

@@ -102,6 +102,7 @@ def test_a_base_that_asks_for_another_qos_is_reported(world):
     world.launch().explains("/base asks for another QoS", "transient local")
 
 
+# Verifies: R23
 def test_a_second_publisher_of_the_output_is_a_fault_that_names_it(world):
     plant, suite = world.drive()
     teleop = world.domain.node("teleop", "/cab")
@@ -151,6 +152,7 @@ def test_a_node_that_falls_behind_skips_to_the_newest_scan(world, report):
     assert {check.level for check in checks if check.name in ("valid", "timeout")} == {"ok"}
 
 
+# Verifies: R20
 def test_a_viewer_that_hangs_does_not_slow_the_output(world, report):
     plant, _ = world.drive()
     command = [sys.executable, "-c", VIEWER]

@@ -131,6 +131,7 @@ FAULTS = {
 }
 
 
+# Verifies: R1
 @pytest.mark.parametrize("speed", SPEEDS)
 def test_reaches_its_speed_and_rests_just_outside_the_margin(new_world, report, speed):
     top_speed, rest = undisturbed(new_world, speed)
@@ -139,6 +140,7 @@ def test_reaches_its_speed_and_rests_just_outside_the_margin(new_world, report, 
     assert 0 <= rest <= REST_WITHIN
 
 
+# Verifies: R2, R16
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("speed", SPEEDS)
 def test_stays_outside_the_margin_and_recovers(new_world, report, speed, fault):

@@ -48,6 +48,7 @@ fn name(clip: &Path) -> &str {
     clip.file_name().unwrap().to_str().unwrap()
 }
 
+// Verifies: R34
 #[test]
 fn the_seconds_around_a_stop_replay_with_that_stop() {
     let folder = tempfile::tempdir().unwrap();
@@ -118,6 +119,7 @@ e2e: {protect: {arm: {from: /arm, to: /arm_e2e, type: farm_msgs/msg/Arm, data_id
     assert_eq!((&*arm.type_name, arm.messages), ("farm_msgs/msg/Arm", 1));
 }
 
+// Verifies: R34
 #[test]
 fn a_clip_replays_without_the_users_rule_files_pictures_and_programs() {
     let [home, folder] = [(); 2].map(|()| tempfile::tempdir().unwrap());

@@ -18,6 +18,7 @@ fn place(rig: &mut Rig, child_frame: &str, yaw: f64) {
     rig.runner.deliver("/tf_static", &Transforms(vec![transform]).to_bytes()).unwrap();
 }
 
+// Verifies: R3
 #[test]
 fn a_long_robot_brakes_its_spin_for_a_post_and_an_omnidirectional_one_its_slide_for_a_wall() {
     let long = (FOOTPRINT, "footprint: [[1.5, 0.3], [1.5, -0.3], [-1.5, -0.3], [-1.5, 0.3]]");
@@ -48,6 +49,7 @@ fn a_round_robot_turns_on_the_spot_beside_a_wall() {
     assert_eq!(rig.run(1.0), Twist::ZERO);
 }
 
+// Verifies: R3
 #[test]
 fn an_ackermann_robot_is_checked_on_the_arc_that_it_can_steer() {
     let speed = |drive: &str, command| {
@@ -66,6 +68,7 @@ fn an_ackermann_robot_is_checked_on_the_arc_that_it_can_steer() {
     assert_eq!(speed("ackermann", Twist::new(0.0, 0.0, 1.0)), Twist::ZERO);
 }
 
+// Verifies: R10
 #[test]
 fn an_implement_that_unfolds_widens_the_footprint() {
     let topic = format!("{FOOTPRINT}\n  footprint_topic: {{topic: /outline}}");

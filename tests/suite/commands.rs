@@ -8,6 +8,7 @@ use crate::rig::*;
 const STAMPED_IN: (&str, &str) = ("/cmd_vel_in, stamped: false", "/cmd_vel_in, stamped: true");
 const STAMPED_OUT: (&str, &str) = ("/cmd_vel, stamped: false", "/cmd_vel, stamped: true");
 
+// Verifies: R20, R22
 #[test]
 fn after_one_command_it_idles_and_sends_zeros_on_its_own_timer() {
     let mut rig = Rig::driving(config(&[], ""), 1.0);
@@ -39,6 +40,7 @@ fn a_type_mismatch_on_the_command_is_named() {
     }
 }
 
+// Verifies: R22
 #[test]
 fn a_command_that_is_not_a_number_stops_by_name_and_then_recovers() {
     for wrong in [f64::NAN, f64::INFINITY, 1e308] {
@@ -51,6 +53,7 @@ fn a_command_that_is_not_a_number_stops_by_name_and_then_recovers() {
     }
 }
 
+// Verifies: R22
 #[test]
 fn a_zero_is_honoured_whatever_its_stamp_and_a_stale_command_is_not() {
     let mut rig = Rig::driving(config(&[STAMPED_IN], ""), 1.0);
@@ -68,6 +71,7 @@ fn a_zero_is_honoured_whatever_its_stamp_and_a_stale_command_is_not() {
     }
 }
 
+// Verifies: R21
 #[test]
 fn a_limit_keeps_the_arc() {
     let mut rig = Rig::new(config(&[("max_speed: 2.0", "max_speed: 0.5")], ""));
@@ -88,6 +92,7 @@ fn a_limit_keeps_the_arc() {
     assert!(sent.x == sent.turn && (0.1..0.9).contains(&sent.x), "{sent:?}");
 }
 
+// Verifies: R21
 #[test]
 fn only_an_omnidirectional_robot_moves_sideways() {
     for (drive, y) in [("differential", 0.0), ("ackermann", 0.0), ("omni", 0.5)] {

@@ -20,6 +20,7 @@ fn a_choice_among_words_may_have_capitals() {
     assert!(config.zones.contains_key("Stop"));
 }
 
+// Verifies: R31
 #[test]
 fn each_mistake_is_located_and_explained() {
     for (from, to, expected) in [
@@ -88,6 +89,7 @@ fn each_mistake_is_located_and_explained() {
     }
 }
 
+// Verifies: R31
 #[test]
 fn every_missing_fact_is_asked_for_at_once() {
     for empty in ["", "# nothing yet\n", "robot:\n"] {
@@ -152,6 +154,7 @@ fn no_damaged_configuration_panics_the_suite() {
     assert!(ran > 30, "{ran}");
 }
 
+// Verifies: R31
 #[test]
 fn a_lidar_that_is_dated_by_arrival_must_state_its_latency() {
     for (offset, words) in

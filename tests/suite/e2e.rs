@@ -117,6 +117,7 @@ fn one_fault_of_any_kind_costs_only_its_own_message() {
     bench.rig.assert_never_stopped();
 }
 
+// Verifies: R24
 #[test]
 fn a_lasting_fault_is_a_stop_that_names_it_and_ends_with_it() {
     let mut bench = Bench::of_command();
@@ -131,6 +132,7 @@ fn a_lasting_fault_is_a_stop_that_names_it_and_ends_with_it() {
     assert_eq!(bench.run(2, HEALTHY), forward(0.3));
 }
 
+// Verifies: R24
 #[test]
 fn a_replayed_run_and_a_plain_command_never_move_the_robot() {
     let replay: Fault = |n, _, sent| vec![sent[n].clone()];
@@ -154,6 +156,7 @@ fn a_sender_may_restart_and_its_zero_counts_at_once() {
     assert_eq!(bench.run(1, HEALTHY), Twist::ZERO);
 }
 
+// Verifies: R25
 #[test]
 fn a_protected_emergency_stop_latches_on_any_intact_press_and_stops_on_damage() {
     let section = "estop: {rate: 20}\ne2e: {estop: {data_id: 1}}\n";

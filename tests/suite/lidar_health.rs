@@ -85,6 +85,7 @@ fn transforms(frames: &[(&'static str, f64)]) -> Vec<u8> {
     Transforms(frames.iter().map(transform).collect()).to_bytes()
 }
 
+// Verifies: R12
 #[test]
 fn a_blocked_sector_warns_until_it_is_clean() {
     for value in [0.0, f32::NAN, f32::NEG_INFINITY] {
@@ -157,6 +158,7 @@ fn leaving_a_barn_is_healthy() {
     assert_eq!(failures(&mut rig, 15), HEALTHY);
 }
 
+// Verifies: R12
 #[test]
 fn a_repeated_sweep_is_frozen_only_if_the_motion_must_have_changed_it() {
     let row = |angle: f32| Some(0.6 / angle.sin().abs()).filter(|&r| r < 20.0).unwrap_or(OPEN);
@@ -203,6 +205,7 @@ fn a_collapse_of_the_returns_is_a_fault_unless_empty_scans_are_believed() {
     assert_eq!(failures(&mut rig, 3), ["collapse warn"]);
 }
 
+// Verifies: R12
 #[test]
 fn ground_that_stays_tilted_is_a_moved_mount_and_slopes_are_not() {
     let mut rig = field(forward(2.0));

@@ -28,6 +28,7 @@ fn a_blind_ring_is_crossed_at_the_blind_speed_and_then_no_longer_matters() {
     assert_eq!(cart.drive(&mut rig, 1.0), 0.3);
 }
 
+// Verifies: R8
 #[test]
 fn a_low_obstacle_in_the_blind_ring_stops_the_robot_until_a_reset() {
     for (width, height) in [(0.4, 0.4), (0.07, 0.4), (0.3, 0.3)] {
@@ -45,6 +46,7 @@ fn a_low_obstacle_in_the_blind_ring_stops_the_robot_until_a_reset() {
     }
 }
 
+// Verifies: R6, R8
 #[test]
 fn a_cloud_in_the_robots_own_frame_does_not_clear_its_blind_ring() {
     for ground in [0.0, -0.2] {
@@ -80,6 +82,7 @@ fn before_a_hidden_post() -> Rig {
     rig
 }
 
+// Verifies: R8
 #[test]
 fn a_reset_that_clears_a_latch_keeps_a_remembered_obstacle_and_a_second_one_drops_it() {
     let mut rig = before_a_hidden_post();
@@ -92,6 +95,7 @@ fn a_reset_that_clears_a_latch_keeps_a_remembered_obstacle_and_a_second_one_drop
     assert_eq!(rig.run(3.0), forward(0.2));
 }
 
+// Verifies: R8
 #[test]
 fn a_bag_that_starts_over_drops_what_is_remembered_and_a_clock_step_or_a_jump_alone_does_not() {
     for (step, x, speed) in [(-60.0, 0.0, 0.0), (0.0, 30.0, 0.0), (-60.0, 30.0, 0.2)] {
@@ -103,6 +107,7 @@ fn a_bag_that_starts_over_drops_what_is_remembered_and_a_clock_step_or_a_jump_al
     }
 }
 
+// Verifies: R8
 #[test]
 fn an_obstacle_that_stopped_the_robot_is_kept_until_its_place_is_seen_clear() {
     let mut rig = before_a_hidden_post();
@@ -112,6 +117,7 @@ fn an_obstacle_that_stopped_the_robot_is_kept_until_its_place_is_seen_clear() {
     assert_eq!(rig.run(3.0), forward(0.2));
 }
 
+// Verifies: R6
 #[test]
 fn a_sector_that_goes_blind_is_unknown_at_once_and_not_remembered_clear() {
     let mut rig = Rig::driving(config(&[], ""), 1.0);

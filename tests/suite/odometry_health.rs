@@ -117,6 +117,7 @@ impl Drive {
     }
 }
 
+// Verifies: R32
 #[test]
 fn a_robot_exactly_as_bad_as_its_configuration_trips_nothing() {
     for (edit, latency) in [
@@ -138,6 +139,7 @@ fn a_robot_exactly_as_bad_as_its_configuration_trips_nothing() {
     }
 }
 
+// Verifies: R30
 #[test]
 fn weak_or_late_brakes_latch_at_once_until_a_reset_at_rest() {
     for (braking, delay) in [(0.6, 0.1), (1.0, 0.5), (0.0, 0.1)] {
@@ -162,6 +164,7 @@ fn the_latch_gives_way_to_a_configured_reaction() {
     }
 }
 
+// Verifies: R30
 #[test]
 fn a_runaway_latches_under_a_command_and_from_rest() {
     for (speed, overspeed, pull, seconds) in [(0.5, 0.2, 0.0, 1.5), (0.5, 0.02, 1.3, 2.0)] {
@@ -223,6 +226,7 @@ fn in_shadow_mode_the_other_publisher_s_commands_count() {
     assert_eq!((rig.state().mode, &*rig.state().check), (Mode::Latched, "braking"));
 }
 
+// Verifies: R13
 #[test]
 fn a_jump_stops_the_robot_once() {
     let mut drive = Drive::spoiled(|odometry| odometry.pose.position.x += 1.0);
@@ -231,6 +235,7 @@ fn a_jump_stops_the_robot_once() {
     assert_eq!((drive.run(5.0), &drive.failed[..]), (Mode::Run, &["jump".to_owned()][..]));
 }
 
+// Verifies: R13
 #[test]
 fn a_frozen_pose_is_a_fault_and_a_source_without_a_pose_is_not() {
     let mut held = None;
@@ -245,6 +250,7 @@ fn a_frozen_pose_is_a_fault_and_a_source_without_a_pose_is_not() {
     assert!(drive.failed.is_empty());
 }
 
+// Verifies: R13
 #[test]
 fn a_twist_that_the_pose_contradicts_is_named_and_slip_is_tolerated() {
     let mut drive = Drive::spoiled(|odometry| odometry.twist = Twist::ZERO);
@@ -265,6 +271,7 @@ fn a_twist_that_the_pose_contradicts_is_named_and_slip_is_tolerated() {
     }
 }
 
+// Verifies: R13
 #[test]
 fn odometry_that_runs_against_the_command_is_named() {
     let spoil = Box::new(|odometry: &mut Odometry| {

@@ -8,6 +8,7 @@ use crate::rig::*;
 pub const CLOUD: (&str, &str) = ("type: scan", "type: cloud");
 const MOUNT: &str = "mount: {xyz: [0.0, 0.0, 0.3], rpy: [0, 0, 0]}";
 
+// Verifies: R11, R32
 #[test]
 fn slow_odometry_with_jitter_is_tolerated_and_its_silence_is_not() {
     let mut rig = Rig::new(config(&[("rate: 20", "rate: 5")], ""));
@@ -24,6 +25,7 @@ fn slow_odometry_with_jitter_is_tolerated_and_its_silence_is_not() {
     rig.assert_cause(Mode::Stop, "odometry.timeout", "/odom");
 }
 
+// Verifies: R32
 #[test]
 fn a_slow_lidar_that_skips_a_scan_now_and_then_is_healthy() {
     let mut rig = Rig::new(config(&[("rate: 10", "rate: 5")], ""));
@@ -37,6 +39,7 @@ fn a_slow_lidar_that_skips_a_scan_now_and_then_is_healthy() {
     rig.assert_never_stopped();
 }
 
+// Verifies: R5, R11
 #[test]
 fn late_scans_cost_speed_before_they_stop_the_robot() {
     let speed = |latency: f64| {
@@ -50,6 +53,7 @@ fn late_scans_cost_speed_before_they_stop_the_robot() {
     assert_eq!(speed(0.4), 0.0);
 }
 
+// Verifies: R11
 #[test]
 fn wrong_stamps_are_named_and_a_key_mends_them() {
     for (offset, words, key) in [
@@ -69,6 +73,7 @@ fn wrong_stamps_are_named_and_a_key_mends_them() {
     }
 }
 
+// Verifies: R11
 #[test]
 fn a_repeated_message_is_no_new_evidence() {
     let mut rig = Rig::driving(config(&[], ""), 1.0);
@@ -125,6 +130,7 @@ fn a_cloud_without_coordinates_or_with_too_few_bytes_is_rejected_and_counted() {
     }
 }
 
+// Verifies: R11, R32
 #[test]
 fn one_malformed_message_is_like_a_lost_one_and_several_are_a_fault() {
     let mut rig = Rig::driving(config(&[], ""), 1.0);
@@ -135,6 +141,7 @@ fn one_malformed_message_is_like_a_lost_one_and_several_are_a_fault() {
     rig.assert_cause(Mode::Stop, "odometry.valid", "linear.x is NaN");
 }
 
+// Verifies: R12
 #[test]
 fn a_blind_lidar_is_a_fault() {
     for (value, check) in
@@ -171,6 +178,7 @@ fn an_empty_scan_clears_the_road_only_where_the_configuration_says_so() {
     assert_eq!(rig.run(5.0), forward(1.0));
 }
 
+// Verifies: R10
 #[test]
 fn a_mount_comes_from_transforms_and_is_never_assumed_or_waited_for() {
     let mut rig = Rig::new(config(&[(MOUNT, "")], ""));

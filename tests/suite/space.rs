@@ -21,6 +21,7 @@ fn front_only(range: f32) -> impl Fn(f32) -> f32 + Copy {
     move |angle| if angle.abs() <= FRAC_PI_2 { range } else { f32::NAN }
 }
 
+// Verifies: R4
 #[test]
 fn beside_a_wall_it_backs_away_at_once_and_cannot_go_on() {
     let mut rig = Rig::new(config(&[], ""));
@@ -35,6 +36,7 @@ fn beside_a_wall_it_backs_away_at_once_and_cannot_go_on() {
     assert_eq!(rig.run(0.1), Twist::ZERO);
 }
 
+// Verifies: R27
 #[test]
 fn after_an_obstacle_leaves_the_same_command_waits() {
     let mut rig = Rig::driving(config(&[], ""), 0.5);
@@ -45,6 +47,7 @@ fn after_an_obstacle_leaves_the_same_command_waits() {
     assert_eq!(rig.run(0.8), forward(0.5));
 }
 
+// Verifies: R6
 #[test]
 fn unseen_space_is_entered_at_the_blind_speed() {
     let robot = || config(&[], "");
@@ -65,6 +68,7 @@ fn unseen_space_is_entered_at_the_blind_speed() {
     assert_eq!(passes(strict(), |_| 15.0, Twist::new(1.0, 0.0, 0.3)).x, 1.0);
 }
 
+// Verifies: R6
 #[test]
 fn no_return_is_clear_nan_is_unknown_and_too_near_is_an_obstacle() {
     for (value, more, speed) in [
@@ -90,6 +94,7 @@ fn no_return_is_clear_nan_is_unknown_and_too_near_is_an_obstacle() {
     }
 }
 
+// Verifies: R6
 #[test]
 fn space_is_clear_only_where_the_smallest_object_could_not_hide() {
     // One lost beam hides nothing; ten in a row, 2.5 degrees, hide a leg from 1.5 m on.
@@ -116,6 +121,7 @@ fn an_upside_down_scanner_is_mirrored() {
     assert_eq!(passes(upside_down(), right_only, Twist::new(0.0, -1.0, 0.0)).y, -1.0);
 }
 
+// Verifies: R4
 #[test]
 fn the_side_margin_is_kept_but_does_not_trap_the_robot() {
     let robot = || config(&[], "");
@@ -133,6 +139,7 @@ fn a_turn_on_the_spot_brakes_for_a_post_inside_its_corners_sweep() {
     assert!(passes(config(&[], ""), post(0.0, 0.55), spin).turn < 0.3);
 }
 
+// Verifies: R3
 #[test]
 fn the_arc_that_the_robot_is_on_counts_as_well_as_the_one_asked_for() {
     let mut rig = Rig::new(config(&[("holds_curvature: false", "holds_curvature: true")], ""));
@@ -145,6 +152,7 @@ fn the_arc_that_the_robot_is_on_counts_as_well_as_the_one_asked_for() {
     assert!(passes(config(&[], ""), post(1.6, -0.2), Twist::new(1.0, 0.0, 1.0)).x < 0.6);
 }
 
+// Verifies: R5
 #[test]
 fn a_robot_that_is_measured_too_fast_to_stop_gets_no_command() {
     let mut rig = Rig::new(config(&[], ""));
@@ -169,6 +177,7 @@ fn a_return_inside_the_footprint_is_an_obstacle_unless_it_is_masked() {
     assert_eq!(passes(config(&[masked], ""), post(0.4, 0.0), forward(1.0)), forward(0.3));
 }
 
+// Verifies: R7
 #[test]
 fn in_a_cloud_only_points_between_the_ground_and_the_bodys_top_are_obstacles() {
     let speed = |height: f32, hole: f32| {

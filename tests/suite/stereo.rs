@@ -84,6 +84,7 @@ fn calibrate(rig: &mut Rig) {
     }
 }
 
+// Verifies: R14
 #[test]
 fn each_fault_of_a_pair_is_named_within_three_frames() {
     let cases: [(&str, [View; 2], f64, Mode, &str); 7] = [

@@ -38,6 +38,7 @@ fn an_open_field_with_no_return_from_the_sky_is_healthy() {
     assert_open(Field::level(0.8), "");
 }
 
+// Verifies: R7, R32
 #[test]
 fn a_ramp_within_the_grade_is_ground_and_a_box_on_it_is_not() {
     for degrees in [10.0, -10.0] {
@@ -50,6 +51,7 @@ fn a_ramp_within_the_grade_is_ground_and_a_box_on_it_is_not() {
     assert_open(ramp(1.0, 20.0), "terrain: {max_grade: 0.4}");
 }
 
+// Verifies: R7
 #[test]
 fn an_overhang_counts_only_below_the_top_of_the_body() {
     let bar = |height| Field {
@@ -60,6 +62,7 @@ fn an_overhang_counts_only_below_the_top_of_the_body() {
     assert_brakes(bar(0.85), "", "obstacle", 2.4..2.7);
 }
 
+// Verifies: R7, R32
 #[test]
 fn grass_up_to_the_vegetation_height_passes_and_a_leg_in_it_does_not() {
     let mut random = fastrand::Rng::with_seed(12);
@@ -79,6 +82,7 @@ fn grass_up_to_the_vegetation_height_passes_and_a_leg_in_it_does_not() {
     assert_brakes(meadow, plants, "obstacle", 2.4..2.6);
 }
 
+// Verifies: R7
 #[test]
 fn it_stops_before_the_near_rim_of_a_ditch_and_of_a_drop() {
     let ditch = vec![[-99.0, 0.0], [6.0, 0.0], [6.0, -0.6], [6.8, -0.6], [6.8, 0.0], [99.0, 0.0]];
@@ -124,6 +128,7 @@ fn a_post_that_two_beams_hit_is_braked_for() {
     rig.assert_cause(Mode::Slow, "front.envelope", "obstacle at (1.00");
 }
 
+// Verifies: R32
 #[test]
 fn rain_is_ignored_and_a_cluster_stops_the_robot_at_once() {
     let rain = |cluster: bool| {

@@ -13,6 +13,7 @@ fn name(rig: &mut Rig, profile: &str) {
     rig.repeat("/safety/profile", Text(profile).to_bytes());
 }
 
+// Verifies: R9
 #[test]
 fn a_zone_stops_slows_or_limits_on_the_same_arc_and_is_named() {
     for (action, mode, share) in [
@@ -60,6 +61,7 @@ fn a_zone_counts_only_its_commands_its_lidars_and_enough_points() {
     }
 }
 
+// Verifies: R9
 #[test]
 fn a_zone_never_allows_more_than_the_envelope() {
     let mut rig = Rig::new(config(&[], "zones: {near: {radius: 1.5, action: slow, ratio: 0.9}}"));
@@ -69,6 +71,7 @@ fn a_zone_never_allows_more_than_the_envelope() {
     rig.assert_cause(Mode::Stop, "front.envelope", "obstacle at (0.70");
 }
 
+// Verifies: R9
 #[test]
 fn a_profile_holds_only_while_it_keeps_being_named() {
     let mut rig = Rig::new(config(

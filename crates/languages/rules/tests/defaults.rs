@@ -78,6 +78,7 @@ fn healthy_scenes_pass() {
     }
 }
 
+// Verifies: R14
 #[test]
 fn each_fault_is_named_by_its_rule() {
     let faults: [(&str, f64, Scene); 22] = [

@@ -80,6 +80,7 @@ fn a_latch_names_the_check_that_caused_it() {
     }
 }
 
+// Verifies: R26
 #[test]
 fn a_stored_latch_holds_until_a_reset_and_only_a_faults_can_be_overridden() {
     let mut rig = Rig::driving(settings());

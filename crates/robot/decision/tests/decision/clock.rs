@@ -12,6 +12,7 @@ fn step_to(rig: &mut Rig, seconds: f64, ros: Stamp) -> Twist {
     rig.step(0.0)
 }
 
+// Verifies: R19
 #[test]
 fn a_clock_that_stalls_for_over_half_a_second_is_a_stop() {
     let mut rig = Rig::driving(settings());
@@ -34,6 +35,7 @@ fn simulated_time_without_a_clock_is_named() {
     assert!(rig.state().mode.is_stopped() && rig.state().cause.contains("use_sim_time is on"));
 }
 
+// Verifies: R19
 #[test]
 fn a_step_slows_for_two_seconds_and_does_not_pause_the_output() {
     for (step, words) in [(-5.0, "-5.0 s"), (-0.125, "-0.1 s"), (1.125, "+1.1 s")] {
@@ -67,6 +69,7 @@ fn a_simulator_that_starts_late_runs_fast_and_ticks_coarsely_takes_no_step() {
     assert_eq!(rig.state().mode, Mode::Run);
 }
 
+// Verifies: R18
 #[test]
 fn a_command_that_was_not_replaced_in_time_is_followed_by_zeros() {
     let allowed = settings().hold + OUTPUT_PERIOD;

@@ -7,6 +7,7 @@ use safety_wire::Mode;
 
 use crate::rig::*;
 
+// Verifies: R10
 #[test]
 fn nothing_moves_until_every_node_has_reported() {
     for (index, name) in [(MONITOR, "monitor.link"), (ENVELOPE, "envelope.link")] {
@@ -22,6 +23,7 @@ fn nothing_moves_until_every_node_has_reported() {
     }
 }
 
+// Verifies: R16
 #[test]
 fn a_silent_monitor_stops_the_robot_just_after_the_timeout() {
     let mut rig = Rig::driving(settings());
@@ -33,6 +35,7 @@ fn a_silent_monitor_stops_the_robot_just_after_the_timeout() {
     rig.assert_cause(Mode::Stop, "monitor.link", "[value 0.300, limit 0.300]");
 }
 
+// Verifies: R16
 #[test]
 fn an_admitted_command_ends_when_its_hold_does() {
     let mut rig = Rig::driving(settings());
@@ -57,6 +60,7 @@ fn an_admitted_zero_expires_unremarked() {
     assert_eq!(rig.state().mode, Mode::Idle);
 }
 
+// Verifies: R17
 #[test]
 fn a_report_is_taken_only_if_it_is_timely() {
     let mut rig = Rig::new(settings());
@@ -89,6 +93,7 @@ fn a_few_lost_reports_cost_nothing_and_a_restarted_node_loses_one() {
     assert_eq!(rig.run(0.5), forward(1.0));
 }
 
+// Verifies: R17
 #[test]
 fn no_repeated_replayed_corrupt_or_foreign_admission_renews_a_command() {
     type Forgery = fn(&mut Rig, &[Vec<u8>], usize) -> Vec<u8>;

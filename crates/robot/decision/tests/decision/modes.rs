@@ -60,6 +60,7 @@ fn starting_needs_unbroken_good_evidence_and_never_latches() {
     assert_eq!(run.mode(0.0, driving()), Mode::Run);
 }
 
+// Verifies: R27
 #[test]
 fn the_speed_ramps_from_zero_after_a_stop_however_long_the_pause() {
     let mut run = Run::at_speed(LIMITS);
@@ -80,6 +81,7 @@ fn a_warning_slows_and_ends_at_once() {
     assert_eq!(run.mode(0.0, driving()), Mode::Run);
 }
 
+// Verifies: R26
 #[test]
 fn only_a_lasting_fault_latches_and_a_reset_waits_for_its_end() {
     let mut run = Run::at_speed(LIMITS);
@@ -113,6 +115,7 @@ fn an_obstacle_stop_ends_after_the_wait_or_at_once_on_another_path() {
     assert_eq!(run.mode(0.0, Inputs { evades: true, ..driving() }), Mode::Stop);
 }
 
+// Verifies: R28
 #[test]
 fn the_override_beats_everything_but_the_emergency_stop() {
     let rescue = Inputs { enabled: true, rescue: 1.0, ..broken() };
@@ -128,6 +131,7 @@ fn the_override_beats_everything_but_the_emergency_stop() {
     assert_eq!(run.mode(0.0, broken()), Mode::Latched);
 }
 
+// Verifies: R18
 #[test]
 fn commands_that_the_envelope_does_not_know_run_out_first() {
     for unknown in [Inputs { stalled: true, ..driving() }, Inputs { enabled: true, ..driving() }] {
@@ -138,6 +142,7 @@ fn commands_that_the_envelope_does_not_know_run_out_first() {
     }
 }
 
+// Verifies: R25, R27, R28
 #[test]
 fn no_sequence_of_inputs_moves_the_robot_without_permission() {
     let mut random = fastrand::Rng::with_seed(2);

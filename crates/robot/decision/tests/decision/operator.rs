@@ -23,6 +23,7 @@ fn rescued() -> Rig {
     rig
 }
 
+// Verifies: R25
 #[test]
 fn the_emergency_stop_latches_even_if_it_is_released_at_once() {
     let mut rig = Rig::driving(settings());
@@ -49,6 +50,7 @@ fn without_a_rate_a_reset_clears_the_last_press() {
     assert_eq!(rig.step(0.01), forward(1.0));
 }
 
+// Verifies: R25, R26
 #[test]
 fn with_a_rate_it_must_be_heard_and_released() {
     let estop = EstopSettings { topic: "/estop".into(), timeout: Some(0.2) };
@@ -72,6 +74,7 @@ fn with_a_rate_it_must_be_heard_and_released() {
     assert_eq!(rig.step(NANOSECOND), Twist::ZERO);
 }
 
+// Verifies: R25
 #[test]
 fn an_emergency_stop_that_cannot_be_read_or_heard_stops_the_robot() {
     let mut rig = Rig::driving(settings());
@@ -95,6 +98,7 @@ fn the_override_is_logged_and_beaten_by_the_emergency_stop() {
     assert_eq!(rig.step(0.001), Twist::ZERO);
 }
 
+// Verifies: R28
 #[test]
 fn the_override_ends_when_either_of_its_topics_falls_silent() {
     for (silent, mode) in [(Input::Enable, Mode::Starting), (Input::Rescue, Mode::Override)] {

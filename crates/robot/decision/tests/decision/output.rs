@@ -6,6 +6,7 @@ use safety_wire::{Bool, Command, Message, Mode, StopKind, Text};
 
 use crate::rig::*;
 
+// Verifies: R20
 #[test]
 fn each_output_keeps_its_own_rate() {
     let mut rig = Rig::new(settings());
@@ -64,6 +65,7 @@ fn the_heartbeat_and_the_log_follow_the_mode() {
     assert_said(&mut rig, LATCH, true, Level::Bad, &format!("latched: {cause}"));
 }
 
+// Verifies: R21
 #[test]
 fn a_limit_scales_the_whole_command_and_is_published() {
     let mut rig = Rig::driving(settings());
@@ -92,6 +94,7 @@ fn a_stamped_command_and_the_state_carry_the_present_ros_time() {
     assert_eq!(rig.state().stamp, rig.now.ros);
 }
 
+// Verifies: R20
 #[test]
 fn a_shutdown_sends_zero_first_and_says_why() {
     let mut rig = Rig::driving(settings());
@@ -103,6 +106,7 @@ fn a_shutdown_sends_zero_first_and_says_why() {
     assert_eq!((rig.state().kind, rig.state().speed_limit), (Some(StopKind::Fault), 0.0));
 }
 
+// Verifies: R23
 #[test]
 fn other_publishers_on_the_output_stop_the_robot_and_a_deaf_subscriber_slows_it() {
     let mut rig = Rig::driving(settings());

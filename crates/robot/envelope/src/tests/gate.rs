@@ -33,6 +33,7 @@ fn once(law: &Law, inputs: Inputs) -> Outputs {
     step(law, State::default(), &inputs).1
 }
 
+// Verifies: R1
 #[test]
 fn gives_the_laws_reference_values() {
     for (braking, timeout, obstacle_speed, bound, free, largest) in [
@@ -53,6 +54,7 @@ fn gives_the_laws_reference_values() {
     }
 }
 
+// Verifies: R1
 #[test]
 fn at_length_what_passes_in_floating_point_passes_in_the_rationals() {
     let exact = |value: f64| BigRational::from_float(value).unwrap();

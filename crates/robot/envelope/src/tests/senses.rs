@@ -91,6 +91,7 @@ fn nothing_counts_until_earlier_commands_have_run_out_and_a_scan_follows_a_readi
     }
 }
 
+// Verifies: R5
 #[test]
 fn the_law_is_told_of_the_oldest_scan_and_of_all_since() {
     let mut settings = settings();

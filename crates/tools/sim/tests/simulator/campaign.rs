@@ -5,6 +5,7 @@ use std::path::Path;
 use safety_sim::campaign::{Campaign, Term};
 use safety_suite::Config;
 
+// Verifies: R1, R2, R4
 #[test]
 fn the_robot_moves_up_to_its_margin_and_never_enters_it() {
     let tally = Campaign::Margin(None).run(0, 300).unwrap();
@@ -60,6 +61,7 @@ fn it_draws_every_drive() {
     }
 }
 
+// Verifies: R32
 #[test]
 fn hills_bumps_grass_and_rain_cause_no_stop() {
     let tally = Campaign::Field(150.0).run(0, 4).unwrap();

@@ -78,6 +78,7 @@ fn assert_covers(
     }
 }
 
+// Verifies: R3
 #[test]
 fn at_length_the_travel_along_one_arc_is_exact() {
     let mut random = Rng::with_seed(5);
@@ -118,6 +119,7 @@ fn at_length_the_travel_along_one_arc_is_exact() {
     assert!(touched > 300, "{touched}");
 }
 
+// Verifies: R3
 #[test]
 fn at_length_the_fan_covers_steering_at_any_moment() {
     let mut random = Rng::with_seed(6);
@@ -148,6 +150,7 @@ fn at_length_the_fan_covers_steering_at_any_moment() {
     }
 }
 
+// Verifies: R3
 #[test]
 fn at_length_the_fan_covers_a_base_that_brakes_each_speed_at_its_own_rate() {
     let mut random = Rng::with_seed(7);
