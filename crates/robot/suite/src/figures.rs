@@ -145,7 +145,7 @@ fn reactions(config: &Config) -> Vec<Reaction> {
     );
     let reaction = |(event, seconds): (String, f64)| Reaction {
         event,
-        zero_after_s: ((seconds + OUTPUT_PERIOD) * 1e3).round() / 1e3,
+        zero_after_s: crate::round(seconds + OUTPUT_PERIOD),
     };
     events.into_iter().map(reaction).collect()
 }

@@ -37,7 +37,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
              so every stop is the suite's doing.\n\n{}\n{story}",
             report::chart(&run.outcome)
         ))?;
-        let file = |what| quoted(&run.files[what]);
+        let file = |what| output::quoted(&run.files[what]);
         let steps = [
             (format!("replay {}", file("bag")), "the same stops, from the recording"),
             (format!("check -c {}", file("configuration")), "its stopping distances"),
@@ -51,10 +51,4 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
     }
     run.finish(args.json)
-}
-
-/// A path as one word of a shell command.
-fn quoted(path: &str) -> String {
-    let is_plain = path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
-    if is_plain { path.into() } else { format!("'{}'", path.replace('\'', r"'\''")) }
 }

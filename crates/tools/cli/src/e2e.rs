@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow};
 use safety_e2e::{DataId, IdMode, Layout, Link, Profile};
 use serde_json::json;
 
-use crate::output;
+use crate::{output, status};
 
 /// Protect or check one message with an end-to-end header, in hex
 #[derive(clap::Args)]
@@ -65,7 +65,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
     };
     if message.json { output::json(&document) } else { output::text(text) }?;
-    Ok(if is_good { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(status(is_good))
 }
 
 fn check(link: &Link, data: &[u8], expected: Option<u32>) -> Result<u32, String> {

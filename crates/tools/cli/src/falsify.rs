@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::ensure;
-use safety_lab::{Finding, Method, Source, Space, falsify};
+use safety_lab::{Finding, Method, Space, falsify};
 use serde::Serialize;
 
-use crate::output;
-use crate::sim::{create_folder, write};
+use crate::files::{create_folder, write};
+use crate::{output, sim, status};
 
 /// Search a scenario's inputs for the run that comes nearest to breaking its specification
 ///
@@ -64,14 +63,9 @@ fn range(text: &str) -> Result<(String, [f64; 2]), &'static str> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let mut source = Source::load(&args.scenario)?;
+    let mut source = sim::load(&args.scenario, args.config.is_some(), args.controller.as_deref())?;
     if let Some(config) = &args.config {
-        ensure!(!source.is_system(), "-c is for the field robot's scenarios");
         source = source.with_file("config", config)?;
-    }
-    if let Some(controller) = &args.controller {
-        ensure!(source.is_system(), "--controller is for a benchmark system's scenarios");
-        source = source.with_controller(controller)?;
     }
     if let Some(spec) = &args.spec {
         source = source.with("spec", spec)?;
@@ -90,7 +84,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let scenario = path.map(|path| path.display().to_string());
     let document = Document { spec: &space.spec, finding, scenario };
     if args.json { output::json(&document) } else { output::text(describe(&document)) }?;
-    Ok(if document.finding.verdict.satisfied { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(status(document.finding.verdict.satisfied))
 }
 
 fn describe(Document { spec, finding, scenario }: &Document<'_>) -> String {
@@ -105,7 +99,7 @@ fn describe(Document { spec, finding, scenario }: &Document<'_>) -> String {
         None => "No violation was found.".into(),
     });
     lines.push(match scenario {
-        Some(path) => format!("Run it again: safety sim {path}"),
+        Some(path) => format!("Run it again: safety sim {}", output::quoted(path)),
         None => "Give -o DIR to save it as a scenario.".into(),
     });
     lines.join("\n")

@@ -7,8 +7,8 @@ use clap::value_parser;
 use safety_lab::{Benchmark, Experiment, GENERATIONS, SYSTEMS, Source, System};
 use serde_json::json;
 
-use crate::output;
-use crate::sim::{create_folder, write};
+use crate::files::{create_folder, write};
+use crate::{output, status};
 
 /// Judge classical and learned controllers of four benchmark systems by the metrics S1 to S5
 ///
@@ -111,5 +111,5 @@ pub fn simulate(
         text += &format!("\nWrote {} and {}", table.display(), page.display());
     }
     if json { output::json(&run) } else { output::text(text) }?;
-    Ok(if run.verdict.satisfied { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(status(run.verdict.satisfied))
 }

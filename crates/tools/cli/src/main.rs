@@ -1,11 +1,12 @@
 //! The `safety` command. Each subcommand is a module that parses arguments, calls a library and
-//! prints; none of them decides anything about the robot.
+//! prints; none of them decides anything about the robot, and none knows ROS.
 
 mod calibrate;
 mod check;
 mod demo;
 mod e2e;
 mod falsify;
+mod files;
 mod images;
 mod init;
 mod lab;
@@ -16,6 +17,7 @@ mod progress;
 mod replay;
 mod sim;
 mod stl;
+mod table;
 mod trace;
 mod verify;
 
@@ -25,6 +27,8 @@ use clap::{Parser, Subcommand};
 
 /// The exit status for input that cannot be used.
 const BAD_INPUT: u8 = 2;
+/// And for a question that could not be settled.
+const UNDECIDED: u8 = 3;
 
 /// A safety suite for ROS 2 field robots.
 ///
@@ -78,4 +82,9 @@ fn main() -> ExitCode {
         output::warn(format_args!("error: {error:#}"));
         ExitCode::from(BAD_INPUT)
     })
+}
+
+/// The exit status for what holds or does not.
+fn status(holds: bool) -> ExitCode {
+    if holds { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

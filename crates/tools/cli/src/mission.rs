@@ -1,17 +1,17 @@
 //! `safety mission`.
 
-use std::fs;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 use safety_bag::Bag;
 use safety_evaluate::Slip;
 use safety_mission::{Answer, Given, Mission, Verdict, plot};
 use safety_suite::{Config, config};
 use serde::Serialize;
 
-use crate::output;
+use crate::files::{create_folder, write};
+use crate::{UNDECIDED, output};
 
 /// Say how likely a mission is to meet its goal in time
 ///
@@ -69,13 +69,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
     let mut files = Vec::new();
     if let Some(folder) = &args.out {
+        create_folder(folder)?;
         let name = args.file.file_stem().unwrap_or_default().to_string_lossy();
         let plots =
             [("probability", plot::probability(&answer)), ("path", plot::path(&mission, &answer))];
         for (what, picture) in plots {
             let path = folder.join(format!("{name}-{what}.svg"));
-            let written = fs::create_dir_all(folder).and_then(|()| fs::write(&path, picture));
-            written.with_context(|| format!("cannot write {}", path.display()))?;
+            write(&path, &picture)?;
             files.push(path.display().to_string());
         }
     }
@@ -84,7 +84,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::from(match document.answer.verdict {
         Verdict::Holds => 0,
         Verdict::Refuted => 1,
-        Verdict::Undecided => 3,
+        Verdict::Undecided => UNDECIDED,
     }))
 }
 

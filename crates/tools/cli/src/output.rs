@@ -1,6 +1,7 @@
 //! Everything that the command prints goes through here, because `println!` panics on a closed
 //! pipe and would pass a file's control characters on to the terminal.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, Write};
 
@@ -21,6 +22,21 @@ pub fn json(document: &impl Serialize) -> anyhow::Result<()> {
 pub fn warn(text: impl Display) {
     // There is nowhere left to report that stderr is closed.
     let _ = writeln!(io::stderr(), "{}", printable(text));
+}
+
+/// A path as one word of a shell command.
+pub fn quoted(path: &str) -> Cow<'_, str> {
+    // Only a NUL cannot be quoted, and no path has one.
+    shlex::try_quote(path).unwrap_or_default()
+}
+
+/// To about three digits.
+pub fn number(value: f64) -> String {
+    match value {
+        _ if value.fract() == 0.0 => format!("{value}"),
+        _ if value.abs() < 0.01 => format!("{value:.2e}"),
+        _ => format!("{value:.3}"),
+    }
 }
 
 fn line(text: &str) -> anyhow::Result<()> {

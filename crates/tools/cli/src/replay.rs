@@ -1,18 +1,15 @@
 //! `safety replay`.
 
-use std::fs::File;
-use std::io::Write;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::thread;
 
-use anyhow::{Context, Error, bail, ensure};
+use anyhow::{Error, bail, ensure};
 use safety_evaluate::{BagOutcome, Batch, Fleet, Labels, Replay, Setting, Setup, Shard, find_bags};
 use safety_sim::fault::{Injection, seconds};
 
 use crate::progress::Progress;
-use crate::{BAD_INPUT, output};
+use crate::{BAD_INPUT, files, output};
 
 /// Run the suite over bags, and list where it would have stopped the robot and why
 ///
@@ -86,9 +83,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if let Some(path) = &args.write_expect
         && bags.iter().any(|bag| bag.outcome.error.is_none())
     {
-        let text = Labels::draft(&bags, !alone);
-        (File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())))
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        files::write_new(path, &Labels::draft(&bags, !alone))?;
     }
     conclude(&bags, folder.filter(|_| args.shard.is_none()), args.json)
 }
@@ -135,9 +130,10 @@ fn many(replay: &Replay, paths: &[PathBuf], args: &Args) -> anyhow::Result<Vec<B
     if done > 0 {
         output::warn(format_args!("{done} of {count} bags have this result already, and keep it"));
     }
-    let threads = args.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZero::get);
+    let threads = args.jobs.map_or(0, NonZero::get);
     let progress = Progress::new(count);
-    let (bags, reports) = batch.run(threads, &|bag, done| progress.set(bag, done));
+    let (bags, reports) =
+        batch.run(threads, &|bag, done| progress.set(bag, done)).map_err(Error::msg)?;
     drop(progress);
     if !args.json && args.out.is_none() {
         bags.iter().try_for_each(|bag| output::text(format_args!("{bag}\n")))?;

@@ -1,7 +1,6 @@
 //! `safety verify`.
 
 use std::fmt::{self, Display, Formatter};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -12,7 +11,8 @@ use safety_stream::{Clause, Machine, Module, World};
 use safety_suite::{Config, Figures, Proof};
 use serde_json::{Value, json};
 
-use crate::{init, output, trace};
+use crate::files::{create_folder, write};
+use crate::{UNDECIDED, init, output, trace};
 
 /// A longer counterexample is shown without its middle. `--json` has all of it.
 const SHOWN_STEPS: usize = 8;
@@ -66,7 +66,7 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
         }
     }
     if let Some(folder) = &args.out {
-        keep(folder, &files).with_context(|| format!("cannot write in {}", folder.display()))?;
+        keep(folder, &files)?;
     }
 
     let verdicts = files.iter().flat_map(|file| &file.findings).map(|finding| &finding.verdict);
@@ -74,7 +74,7 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
         .map(|verdict| match verdict {
             Verdict::Refuted(_) => (0, verdict.name(), 1),
             Verdict::NotInductive(_) => (1, verdict.name(), 1),
-            Verdict::Undecided(_) => (2, verdict.name(), 3),
+            Verdict::Undecided(_) => (2, verdict.name(), UNDECIDED),
             Verdict::Proved => (3, verdict.name(), 0),
         })
         .min()
@@ -108,11 +108,11 @@ fn with_values(proof: &Proof) -> anyhow::Result<Module> {
     Ok(module)
 }
 
-fn keep(folder: &Path, files: &[Checked]) -> std::io::Result<()> {
-    fs::create_dir_all(folder)?;
+fn keep(folder: &Path, files: &[Checked]) -> anyhow::Result<()> {
+    create_folder(folder)?;
     let mut obligations =
         files.iter().flat_map(|file| &file.findings).flat_map(|it| &it.obligations);
-    obligations.try_for_each(|(name, text)| fs::write(folder.join(name), text))
+    obligations.try_for_each(|(name, text)| write(&folder.join(name), text))
 }
 
 fn document(Checked { file, values, findings }: &Checked) -> Value {

@@ -153,7 +153,7 @@ impl Label {
         let is_known =
             |kind: &&String| Stop::kinds().iter().any(|it| kind.eq_ignore_ascii_case(it));
         if let Some(kind) = self.kind.as_ref().filter(|kind| !is_known(kind)) {
-            let nearest = suggest(kind, Stop::kinds().into_iter());
+            let nearest = suggest(kind, Stop::kinds());
             return Some(("kind", format!("unknown kind of stop; {nearest}")));
         }
         // No bag lasts for three years.

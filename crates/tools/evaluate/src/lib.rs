@@ -3,6 +3,7 @@
 //! suite's own nodes.
 
 mod clock;
+mod columns;
 mod compare;
 mod detect;
 mod fleet;
@@ -22,6 +23,7 @@ mod setup;
 mod text;
 mod topics;
 
+pub use crate::columns::columns;
 pub use crate::compare::{Baseline, Moved};
 pub use crate::detect::Detection;
 pub use crate::fleet::{Batch, Fleet, Shard, find_bags, merge};

@@ -181,13 +181,7 @@ fn series(values: &[f64]) -> Value {
 
 impl fmt::Display for Benchmark {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lines = self.cells();
-        let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max();
         f.write_str(&self.title())?;
-        for line in &lines {
-            let cell = |(at, text)| format!("  {text:0$}", width(at).unwrap_or(0));
-            write!(f, "\n{}", line.iter().enumerate().map(cell).collect::<String>().trim_end())?;
-        }
-        Ok(())
+        safety_evaluate::columns(&self.cells()).lines().try_for_each(|line| write!(f, "\n  {line}"))
     }
 }

@@ -1,13 +1,10 @@
 //! A scenario's text, with the place of each value. Values are replaced where they stand, so a changed
 //! scenario keeps its order and its comments.
 
-use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use safety_suite::config::{Problems, read};
-use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_saphyr::Spanned;
+use safety_suite::config::{Problems, Scalar, read};
 
 use crate::{CONTROLLERS, Error};
 
@@ -16,17 +13,7 @@ use crate::{CONTROLLERS, Error};
 pub struct Source {
     pub(crate) text: String,
     pub(crate) path: PathBuf,
-    pub(crate) values: Vec<Value>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Value {
-    /// Such as `driver[0].forward`.
-    pub key: String,
-    pub number: Option<f64>,
-    word: Option<String>,
-    /// For an alias, the anchored value's.
-    pub bytes: Range<usize>,
+    pub(crate) values: Vec<Scalar>,
 }
 
 impl Source {
@@ -37,8 +24,7 @@ impl Source {
 
     /// Takes a text. `path` names it in errors, and the files that it names start at that folder.
     pub fn new(text: String, path: &Path) -> Result<Self, Error> {
-        let (root, mut values) = (Problems::new(&text, path)?.deserialize(&text)?, Vec::new());
-        flatten(String::new(), root, &mut values);
+        let values = Problems::new(&text, path)?.scalars;
         Ok(Self { text, path: path.into(), values })
     }
 
@@ -101,91 +87,11 @@ impl Source {
         text + &self.text[done..]
     }
 
-    fn value(&self, key: &str) -> Option<&Value> {
+    fn value(&self, key: &str) -> Option<&Scalar> {
         self.values.iter().find(|value| value.key == key)
     }
 }
 
 fn is_built_in(controller: &str) -> bool {
     CONTROLLERS.iter().any(|name| name.eq_ignore_ascii_case(controller))
-}
-
-enum Node {
-    Other,
-    Number(f64),
-    Word(String),
-    /// Each with what it adds to the key: `.name` or `[index]`.
-    Children(Vec<(String, Spanned<Node>)>),
-}
-
-fn flatten(key: String, node: Spanned<Node>, values: &mut Vec<Value>) {
-    let (number, word) = match node.value {
-        Node::Other => return,
-        Node::Number(number) => (Some(number), None),
-        Node::Word(word) => (None, Some(word)),
-        Node::Children(children) => {
-            for (step, child) in children {
-                flatten(format!("{key}{step}").trim_start_matches('.').into(), child, values);
-            }
-            return;
-        }
-    };
-    let span = node.defined.span();
-    if let (Some(start), Some(length)) = (span.byte_offset(), span.byte_len()) {
-        values.push(Value { key, number, word, bytes: start as usize..(start + length) as usize });
-    }
-}
-
-impl<'de> Deserialize<'de> for Node {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Self::Other)
-    }
-}
-
-impl<'de> Visitor<'de> for Node {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("YAML")
-    }
-
-    fn visit_unit<E>(self) -> Result<Self, E> {
-        Ok(Self::Other)
-    }
-
-    fn visit_bool<E>(self, _: bool) -> Result<Self, E> {
-        Ok(Self::Other)
-    }
-
-    fn visit_i64<E>(self, number: i64) -> Result<Self, E> {
-        Ok(Self::Number(number as f64))
-    }
-
-    fn visit_u64<E>(self, number: u64) -> Result<Self, E> {
-        Ok(Self::Number(number as f64))
-    }
-
-    fn visit_f64<E>(self, number: f64) -> Result<Self, E> {
-        Ok(Self::Number(number))
-    }
-
-    fn visit_str<E>(self, word: &str) -> Result<Self, E> {
-        Ok(Self::Word(word.into()))
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self, A::Error> {
-        let mut children = Vec::new();
-        while let Some(item) = items.next_element()? {
-            children.push((format!("[{}]", children.len()), item));
-        }
-        Ok(Self::Children(children))
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self, A::Error> {
-        let mut children = Vec::new();
-        while let Some((name, value)) = map.next_entry::<String, _>()? {
-            children.push((format!(".{name}"), value));
-        }
-        Ok(Self::Children(children))
-    }
 }

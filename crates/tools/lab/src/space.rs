@@ -6,9 +6,8 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use safety_sim::Scenario;
 use safety_suite::Config;
-use safety_suite::config::{Problems, suggest};
+use safety_suite::config::{Problems, Scalar, suggest};
 
-use crate::source::Value;
 use crate::{Error, Experiment, Source, Verdict, field};
 
 /// The keys whose values are whole numbers.
@@ -29,7 +28,7 @@ pub struct Space {
 
 #[derive(Debug)]
 struct Axis {
-    value: Value,
+    value: Scalar,
     range: [f64; 2],
 }
 
@@ -108,13 +107,13 @@ impl Axis {
 
 fn axes(source: &Source, ranges: &BTreeMap<String, [f64; 2]>) -> Result<Vec<Axis>, Error> {
     let mut problems = Problems::new(&source.text, &source.path)?;
-    let is_input = |value: &&Value| {
+    let is_input = |value: &&Scalar| {
         value.number.is_some() && !["search.", "expect."].iter().any(|it| value.key.starts_with(it))
     };
-    let numbers: Vec<&Value> = source.values.iter().filter(is_input).collect();
+    let numbers: Vec<&Scalar> = source.values.iter().filter(is_input).collect();
     let mut axes = BTreeMap::new();
     for (key, &range @ [least, most]) in ranges.iter().take(MOST_NUMBERS + 1) {
-        let is_named = |value: &&&Value| {
+        let is_named = |value: &&&Scalar| {
             value.key.strip_prefix(key).is_some_and(|rest| rest.is_empty() || rest.starts_with('['))
         };
         let (named, place) = (numbers.iter().filter(is_named), format!("search.{key}"));

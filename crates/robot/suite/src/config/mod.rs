@@ -11,16 +11,17 @@ mod reactions;
 mod schema;
 mod space;
 mod specs;
+mod text;
 mod validate;
 mod zones;
 
-use std::io::Read;
 use std::ops::Deref;
 use std::path::Path;
 
 use safety_decision::Reactions;
 use safety_envelope::{Footprint, Polygon};
 use safety_rules::Rulebook;
+pub use safety_syntax::suggest;
 
 pub use self::camera::{Camera, load_rules, stored_pictures};
 pub use self::e2e::{E2e, Protection};
@@ -28,16 +29,16 @@ pub(crate) use self::e2e::{End, Role};
 pub(crate) use self::files::Files;
 pub use self::files::split;
 pub use self::machine::{BlackBox, Realtime, Record};
-pub use self::problems::{ConfigError, Problems, suggest};
+pub use self::outline::Scalar;
+pub use self::problems::{ConfigError, Problems};
 pub use self::schema::*;
 pub use self::space::*;
 pub use self::specs::{Signal, Specs, Stream, Target};
+pub use self::text::{read, read_up_to};
 pub use self::validate::{is_reserved, is_topic_name};
 pub(crate) use self::validate::{plain_name, source_name};
 use crate::specs::Logic;
 
-/// Configurations and rule files are a few kilobytes.
-const LARGEST_FILE: u64 = 1 << 20;
 /// In metres. No lidar clears a longer way, and the work grows with it.
 const LONGEST_HORIZON: f64 = 500.0;
 
@@ -162,20 +163,4 @@ impl Deref for Config {
     fn deref(&self) -> &Sections {
         &self.sections
     }
-}
-
-/// Reads a text file of at most 1 MiB, in UTF-8 or as its byte order mark says. Any other byte,
-/// such as a degree sign in Latin-1, becomes U+FFFD, which is harmless only in a comment.
-pub fn read(path: &Path) -> Result<String, ConfigError> {
-    let mut bytes = Vec::new();
-    let size = std::fs::File::open(path)
-        .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes));
-    let cause = match size {
-        Ok(size) if size as u64 <= LARGEST_FILE => {
-            return Ok(encoding_rs::UTF_8.decode(&bytes).0.into());
-        }
-        Ok(_) => "it is larger than the limit of 1 MiB".into(),
-        Err(cause) => cause.to_string(),
-    };
-    Err(ConfigError(format!("{}: {cause}", path.display())))
 }

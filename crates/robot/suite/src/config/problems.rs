@@ -4,10 +4,11 @@ use std::fmt::Display;
 use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 
+use safety_syntax::{likeness, suggest};
 use serde::de::DeserializeOwned;
 use serde_saphyr::{Error, MessageFormatter, NonFiniteFloatPolicy, UserMessageFormatter};
 
-use super::outline::{Key, Outline};
+use super::outline::{Key, Outline, Scalar};
 
 /// Each word that is read again in lower case costs a reading of the whole text.
 const MOST_RESPELLED: usize = 32;
@@ -24,16 +25,18 @@ pub struct ConfigError(pub(super) String);
 pub struct Problems {
     file: String,
     keys: Vec<Key>,
+    /// The text's numbers and words, in order.
+    pub scalars: Vec<Scalar>,
     found: Vec<String>,
 }
 
 impl Problems {
     /// Notes where the text's keys are, or fails if it is not YAML. `path` names it in errors.
     pub fn new(text: &str, path: &Path) -> Result<Self, ConfigError> {
-        let mut problems =
-            Self { file: path.display().to_string(), keys: Vec::new(), found: Vec::new() };
-        problems.keys = problems.deserialize::<Outline>(text)?.0.unwrap_or_default();
-        Ok(problems)
+        let (file, keys, scalars) = (path.display().to_string(), Vec::new(), Vec::new());
+        let mut problems = Self { file, keys, scalars, found: Vec::new() };
+        let Outline { keys, scalars } = problems.deserialize(text)?;
+        Ok(Self { keys, scalars, ..problems })
     }
 
     /// Reads the text, or ends with all problems so far.
@@ -113,17 +116,6 @@ impl Problems {
     pub fn into_error(self) -> ConfigError {
         ConfigError(self.found.join("\n"))
     }
-}
-
-/// Names the known word that is nearest to an unknown one.
-pub fn suggest<'a>(unknown: &str, known: impl Iterator<Item = &'a str>) -> String {
-    let nearest = known.max_by(|a, b| likeness(unknown, a).total_cmp(&likeness(unknown, b)));
-    format!("the nearest known one is `{}`", nearest.unwrap_or_default())
-}
-
-fn likeness(unknown: &str, known: &str) -> f64 {
-    let unknown: String = unknown.chars().take(100).collect();
-    strsim::jaro_winkler(&unknown.to_lowercase(), &known.to_lowercase())
 }
 
 /// Reads YAML in which a choice among words may have capitals, as in `drive: Ackermann`.

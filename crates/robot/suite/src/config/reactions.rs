@@ -9,10 +9,10 @@ use safety_monitors::specs::{Spec, Stream};
 use safety_monitors::{Camera, Lidars, Odometry};
 use safety_rules::Rulebook;
 
-use super::problems::{Problems, suggest};
 use super::schema::{ReactionEntry, Sections};
 use super::space::Profile;
 use super::validate::is_reserved;
+use super::{Problems, suggest};
 
 /// The reactions with no profile, and then with each.
 pub(super) fn resolve(

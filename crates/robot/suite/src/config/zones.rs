@@ -2,10 +2,10 @@
 
 use safety_envelope::Polygon;
 
-use super::problems::{Problems, suggest};
 use super::schema::Sections;
 use super::space::{Zone, ZoneAction};
 use super::validate::source_name;
+use super::{Problems, suggest};
 
 /// Each zone is tried against every return, so their number bounds the work.
 const MOST_ZONES: usize = 64;

@@ -6,10 +6,7 @@ use std::process::ExitCode;
 use safety_bag::Bag;
 use safety_evaluate::{Braking, BrakingTopics};
 
-use crate::output;
-
-/// The exit status when the bags cannot tell.
-const UNDECIDED: u8 = 3;
+use crate::{UNDECIDED, output};
 
 /// Measure braking, actuation delay and sensor latency from test stops
 ///

@@ -1,7 +1,5 @@
 //! `safety calibrate images`.
 
-use std::fs::{self, File};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::slice;
@@ -9,6 +7,7 @@ use std::slice;
 use anyhow::{Context, Error, ensure};
 use safety_bag::{Bag, Recorded, Topic};
 use safety_base::Level;
+use safety_evaluate::columns;
 use safety_monitors::{holds_distances, read_picture};
 use safety_rules::{Evaluator, Program, Verdict};
 use safety_suite::absolute;
@@ -20,8 +19,8 @@ use serde_json::json;
 
 use super::fit::{Limits, Values, fit};
 use crate::images::files::{Depth, Reader, Samples, find, is_picture};
-use crate::images::{columns, number};
-use crate::output;
+use crate::output::number;
+use crate::{files, output};
 
 /// The share of each recording that the fit sees. The rest, at its end, scores the result.
 const FITTED: f64 = 0.7;
@@ -130,12 +129,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// A user may have edited an earlier result, so none is replaced.
 fn write(folder: &Path, text: &str) -> anyhow::Result<String> {
     let file = folder.join(FILE);
-    let written = fs::create_dir_all(folder)
-        .and_then(|()| File::create_new(&file)?.write_all(text.as_bytes()));
-    written.with_context(|| format!("cannot write {}", file.display()))?;
+    files::create_folder(folder)?;
+    files::write_new(&file, text)?;
     Ok(file.display().to_string())
 }
 

@@ -9,12 +9,14 @@ use std::time::Instant;
 
 use anyhow::{Error, ensure};
 use safety_base::Level;
+use safety_evaluate::columns;
 use safety_rules::{Judge, Rulebook, Verdict};
 use safety_suite::config::load_rules;
 use safety_vision::Picture;
 use serde_json::{Map, Value, json};
 
 use self::files::{Reader, Samples, find};
+use crate::output::number;
 use crate::{BAD_INPUT, output};
 
 /// Run image rules over picture files, in name order
@@ -158,26 +160,6 @@ fn table(frames: &[Frame]) -> String {
         );
     }
     columns(&rows)
-}
-
-/// Rows of equally many cells, aligned.
-pub fn columns(rows: &[Vec<String>]) -> String {
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
-    let widths: Vec<_> = (0..rows[0].len()).filter_map(width).collect();
-    let line = |row: &Vec<String>| {
-        let cells = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  "));
-        cells.collect::<String>().trim_end().to_owned() + "\n"
-    };
-    rows.iter().map(line).collect()
-}
-
-/// To about three digits.
-pub fn number(value: f64) -> String {
-    match value {
-        _ if value.fract() == 0.0 => format!("{value}"),
-        _ if value.abs() < 0.01 => format!("{value:.2e}"),
-        _ => format!("{value:.3}"),
-    }
 }
 
 fn cell(Verdict { level, state, value, .. }: &Verdict) -> String {

@@ -6,7 +6,8 @@ use std::process::ExitCode;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use safety_sim::campaign::{Campaign, Failed, Files, LEG, Tally, Term};
 
-use crate::output;
+use crate::files::{create_folder, write};
+use crate::{output, status};
 
 /// The most failed scenarios that are printed and saved.
 const MOST_SHOWN: usize = 100;
@@ -40,21 +41,21 @@ pub fn run(args: &Args, folder: Option<&Path>, json: bool) -> anyhow::Result<Exi
         Some(legs) => (Campaign::Field(LEG), legs),
         None => (Campaign::Margin(args.without), args.campaign.unwrap_or(0)),
     };
-    folder.map(super::create_folder).transpose()?;
+    folder.map(create_folder).transpose()?;
     let tally = campaign.run(args.seed, count)?;
     let mut lines = vec![describe(campaign, &tally)];
     for Failed { seed, failures } in tally.failed.iter().take(MOST_SHOWN) {
         lines.extend(failures.iter().map(|failure| format!("FAILED: seed {seed}: {failure}")));
         if let Some(folder) = folder {
             let Files { scenario, config } = campaign.draw(*seed);
-            super::write(&folder.join(&config.0), &config.1)?;
-            super::write(&folder.join(&scenario.0), &scenario.1)?;
+            write(&folder.join(&config.0), &config.1)?;
+            write(&folder.join(&scenario.0), &scenario.1)?;
             lines.push(format!("  saved as {}", folder.join(&scenario.0).display()));
         }
     }
     lines.push(format!("{} of {count} failed.", tally.failed.len()));
     if json { output::json(&tally) } else { output::text(lines.join("\n")) }?;
-    Ok(if tally.failed.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(status(tally.failed.is_empty()))
 }
 
 fn describe(campaign: Campaign, tally: &Tally) -> String {

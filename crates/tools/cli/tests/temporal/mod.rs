@@ -1,4 +1,4 @@
-//! `safety stl`.
+//! The commands that read sheets: `safety stl`, and `safety trace --inputs`.
 
 use serde_json::{Value, json};
 
@@ -70,4 +70,25 @@ fn the_verdict_is_exact_where_the_robustness_is_zero() {
     let strict = json!({"satisfied": false, "robustness": [0.0, 0.0], "first_violation": 1});
     assert_eq!(judge("always(x > 0)", file, 1), strict);
     assert_eq!(judge("next(not on)", file, 0)["robustness"], json!([0.0, "inf"]));
+}
+
+#[test]
+fn a_trace_takes_its_inputs_from_a_sheet() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = "\u{feff}let node f (x, k, on: bool) = let rec s = (if on then k * x else 0.) + (0. fby s) in s";
+    let wide = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    std::fs::write(folder.path().join("a.zls"), wide).unwrap();
+    let trace = |sheet: &str, more: &str, status| {
+        std::fs::write(folder.path().join("a.csv"), sheet).unwrap();
+        let command = format!("trace a.zls --inputs a.csv --set k=2 {more}");
+        let output = safety(&folder, &Vec::from_iter(command.split_whitespace()), status);
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+    };
+    let sheet = "Run 1\r\nOn;X (m)\r\nTRUE;0,5\r\nFALSE;7\r\nTRUE;2\r\n";
+    assert_eq!(trace(sheet, "", 0), "step,s\n0,1\n1,1\n2,5\n");
+    let long = trace(sheet, "--steps 20000", 0);
+    assert_eq!((long.lines().count(), long.lines().last()), (20_001, Some("19999,79993")));
+    assert!(trace("x,on\n1,1\n1,2\n", "", 2).contains("line 3: `on` is of type bool"));
+    assert!(trace("x,one\n1,1\n", "", 2).contains("no header row has a column `on`"));
+    assert!(trace("x,on\n", "", 2).contains("no rows"));
 }

@@ -4,8 +4,9 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
+
+use rayon::ThreadPoolBuilder;
+use rayon::prelude::*;
 
 use super::store;
 use crate::{BagOutcome, Outcome, Replay};
@@ -68,25 +69,22 @@ impl<'a> Batch<'a> {
         (self.jobs.iter().filter(|job| job.result.get().is_some()).count(), self.jobs.len())
     }
 
-    /// The bags' results in their order, and the folders of their reports. `progress` is told each
-    /// bag's place and the share of it that is done.
+    /// The bags' results in their order, and the folders of their reports. No `threads` means one for
+    /// each core. `progress` is told each bag's place and the share of it that is done.
     pub fn run(
         self,
         threads: usize,
         progress: &(dyn Fn(usize, f64) + Sync),
-    ) -> (Vec<BagOutcome>, Vec<PathBuf>) {
-        let next = AtomicUsize::new(0);
-        let work = || loop {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(job) = self.jobs.get(index) else { break };
+    ) -> Result<(Vec<BagOutcome>, Vec<PathBuf>), String> {
+        let pool = ThreadPoolBuilder::new().num_threads(threads.min(self.jobs.len())).build();
+        let pool = pool.map_err(|cause| format!("cannot start {threads} jobs: {cause}"))?;
+        let work = |(index, job): (usize, &Job<'_>)| {
             job.result.get_or_init(|| self.evaluate(job, &|done| progress(index, done)));
             progress(index, 1.0);
         };
-        thread::scope(|scope| {
-            (0..threads.min(self.jobs.len())).for_each(|_| _ = scope.spawn(work))
-        });
+        pool.install(|| self.jobs.iter().enumerate().par_bridge().for_each(work));
         let reports = self.jobs.iter().filter_map(|job| self.report(job)).collect();
-        (self.jobs.into_iter().filter_map(|job| job.result.into_inner()).collect(), reports)
+        Ok((self.jobs.into_iter().filter_map(|job| job.result.into_inner()).collect(), reports))
     }
 
     fn report(&self, job: &Job<'_>) -> Option<PathBuf> {

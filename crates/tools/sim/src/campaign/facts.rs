@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 use safety_suite::config::Drive;
+use safety_suite::round;
 
 /// A term of the braking law. To leave one out, the suite is told a configuration without it, while
 /// the simulated robot and the oracle keep it.
@@ -53,7 +54,7 @@ pub(super) struct Dice(pub Rng);
 
 impl Dice {
     pub fn between(&mut self, least: f64, most: f64) -> f64 {
-        short(least + (most - least) * self.0.f64())
+        round(least + (most - least) * self.0.f64())
     }
 
     pub fn chance(&mut self, chance: f64) -> bool {
@@ -79,11 +80,6 @@ impl Dice {
         let bias = most * self.pick(&[0.0, some, 1.0, 1.0]);
         (bias, most - bias)
     }
-}
-
-/// To the thousandth.
-pub(super) fn short(value: f64) -> f64 {
-    (value * 1e3).round() / 1e3
 }
 
 pub(super) struct Facts {
@@ -115,7 +111,7 @@ impl Facts {
             rear: dice.between(0.2, 0.6),
             side: dice.between(0.2, 0.45),
             max_speed: dice.between(0.8, 2.5),
-            braking: short(0.3 * 8f64.powf(dice.between(0.0, 1.0))),
+            braking: round(0.3 * 8f64.powf(dice.between(0.0, 1.0))),
             delay: dice.term(0.0, 0.15, 0.7),
             timeout: dice.term(0.05, 0.5, 1.5),
             latency: dice.term(0.0, 0.1, 0.6),
@@ -135,7 +131,7 @@ impl Facts {
 
     /// When the suite has waited out the commands from before its start, at the earliest.
     pub fn ready(&self) -> f64 {
-        short(self.delay + self.timeout + self.latency + 0.3)
+        round(self.delay + self.timeout + self.latency + 0.3)
     }
 
     /// The configuration, and the story's sections on the base, the sensors and the network. The same
@@ -145,9 +141,9 @@ impl Facts {
         let told = |term, truth: f64, lie: f64| if without == Some(term) { lie } else { truth };
         let mut corners = vec![[front, side], [-rear, side], [-rear, -side], [front, -side]];
         match dice.0.u8(..4) {
-            0 => corners.push([short(front / 2.0), 0.0]),
+            0 => corners.push([round(front / 2.0), 0.0]),
             1 => {
-                corners[0][0] = short(front / 2.0);
+                corners[0][0] = round(front / 2.0);
                 corners.push([front, 0.0]);
             }
             _ => {}
@@ -199,7 +195,7 @@ decision:
   reactions: {{lidar: {{warn: ignore, bad: ignore}}, odometry: {{warn: ignore, bad: ignore}}}}
 ",
             dice.chance(0.5),
-            told(Term::Braking, braking, short(1.5 * braking)),
+            told(Term::Braking, braking, round(1.5 * braking)),
             told(Term::SpeedError, self.speed_error, 0.0),
             told(Term::Delay, delay, 0.0),
             told(Term::Timeout, timeout, 0.04),

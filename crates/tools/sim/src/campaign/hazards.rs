@@ -7,8 +7,9 @@ use glam::DVec2;
 use safety_base::Twist;
 use safety_suite::NODES;
 use safety_suite::config::Drive;
+use safety_suite::round;
 
-use super::facts::{Dice, Facts, Term, short};
+use super::facts::{Dice, Facts, Term};
 use crate::base::Place;
 
 /// A story in the making. Its times count from `start`, when the suite is ready.
@@ -41,11 +42,11 @@ pub(super) fn draw(seed: u64, without: Option<Term>) -> (String, String) {
         story.extend([key, ":\n"]);
         story.extend(items.iter().flat_map(|item| ["  - ", item, "\n"]));
     }
-    (config, format!("duration: {}\n{story}", short(plot.start + end)))
+    (config, format!("duration: {}\n{story}", round(plot.start + end)))
 }
 
 fn place(at: DVec2) -> String {
-    format!("{:?}", at.to_array().map(short))
+    format!("{:?}", at.to_array().map(round))
 }
 
 /// Each story returns the time for which it is worth watching.
@@ -148,12 +149,12 @@ impl Plot {
         let Facts { braking, front, margin, latency, max_speed, .. } = self.facts;
         // The guarantee is void until the odometry and a later sweep have shown the push.
         let blind = latency + 0.35;
-        let speed = short(braking * blind + self.dice.between(0.3, 1.0));
+        let speed = round(braking * blind + self.dice.between(0.3, 1.0));
         let x = front + margin + speed * speed / (2.0 * braking) + self.dice.between(0.01, 0.1);
-        self.world.push(format!("wall: {{start: [{0}, -3], end: [{0}, 3]}}", short(x)));
+        self.world.push(format!("wall: {{start: [{0}, -3], end: [{0}, 3]}}", round(x)));
         let from = self.start;
         self.faults.push(format!("{{source: base, kind: pushed, from: {from}, speed: {speed}}}"));
-        self.start = short(from + blind);
+        self.start = round(from + blind);
         self.order(0.0, Twist::new(max_speed, 0.0, 0.0));
         speed / braking - blind
     }
@@ -162,9 +163,9 @@ impl Plot {
     fn hinder(&mut self, lasts: f64) -> f64 {
         let sources = ["lidar", "odometry", "command", "envelope", "decision", "lidar_monitor"];
         for _ in 0..self.dice.pick(&[0, 0, 1, 3]) {
-            let from = short(self.start + self.dice.between(0.0, lasts));
+            let from = round(self.start + self.dice.between(0.0, lasts));
             let (source, until) = (self.dice.pick(&sources), from + self.dice.between(0.02, 0.8));
-            let span = format!("from: {from}, until: {}", short(until));
+            let span = format!("from: {from}, until: {}", round(until));
             self.faults.push(format!("{{source: {source}, kind: dead, {span}}}"));
         }
         if self.dice.chance(0.25) {
@@ -173,7 +174,7 @@ impl Plot {
         // With `decision` gone, no zero is sent and only the base's timeout is left.
         let dying = if self.dice.chance(0.75) { &NODES[..] } else { &["envelope"] };
         let death = lasts * self.dice.between(0.01, 1.0);
-        let from = short(self.start + death);
+        let from = round(self.start + death);
         let dead = |node| format!("{{source: {node}, kind: dead, from: {from}}}");
         self.faults.extend(dying.iter().map(dead));
         let Facts { delay, timeout, max_speed, braking, .. } = self.facts;
@@ -195,7 +196,7 @@ impl Plot {
     }
 
     fn order(&mut self, time: f64, Twist { x, y, turn }: Twist) {
-        let from = short(self.start + time);
+        let from = round(self.start + time);
         self.driver.push(format!("{{from: {from}, forward: {x}, left: {y}, turn: {turn}}}"));
     }
 

@@ -5,12 +5,9 @@ mod facts;
 mod field;
 mod hazards;
 
-use std::num::NonZero;
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc;
-use std::thread;
 
+use rayon::prelude::*;
 use safety_suite::{Config, ConfigError};
 use safety_wire::StopKind;
 use serde::Serialize;
@@ -95,20 +92,9 @@ impl Campaign {
 
     /// Runs the scenarios of `count` seeds from `first` on. The result does not depend on the cores.
     pub fn run(self, first: u64, count: u64) -> Result<Tally, ConfigError> {
-        let (next, (sender, receiver)) = (AtomicU64::new(0), mpsc::channel());
-        let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < count);
-        thread::scope(|scope| {
-            for _ in 0..thread::available_parallelism().map_or(1, NonZero::get) {
-                let sender = sender.clone();
-                scope.spawn(move || {
-                    let one = |index| (index, self.run_one(first.wrapping_add(index)));
-                    std::iter::from_fn(take).try_for_each(|index| sender.send(one(index)).ok())
-                });
-            }
-        });
-        let mut tallies: Vec<_> = receiver.try_iter().collect();
-        tallies.sort_by_key(|&(index, _)| index);
-        tallies.into_iter().try_fold(Tally::default(), |sum, (_, one)| Ok(sum.join(one?)))
+        let one = |index| self.run_one(first.wrapping_add(index));
+        let tallies: Vec<_> = (0..count).into_par_iter().map(one).collect();
+        tallies.into_iter().try_fold(Tally::default(), |sum, one| Ok(sum.join(one?)))
     }
 
     fn run_one(self, seed: u64) -> Result<Tally, ConfigError> {

@@ -1,68 +1,18 @@
-//! `safety sim`, and the running, saving and printing that `safety demo` shares with it.
+//! Runs, saves and prints one scenario, for `safety sim` and `safety demo`.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Error, ensure};
+use anyhow::{Context, Error};
 use safety_evaluate::{BagOutcome, CommandSource, Origin, Report, TopicCount};
-use safety_lab::{Source, judge_field};
-use safety_sim::{Outcome, Recorder, START, Scenario, Traffic, Truth, report};
-use safety_suite::{Config, Timeline, round};
+use safety_lab::judge_field;
+use safety_sim::{Outcome, Recorder, START, Scenario, Traffic, Truth};
+use safety_suite::{Timeline, round};
 use serde::Serialize;
 
-use crate::{lab, output};
-
-mod campaign;
-
-/// Drive a simulated robot through a scenario, in a closed loop with the suite
-///
-/// Contact, or an expectation that is not met, is exit status 1.
-#[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("what").required(true).args(["scenario", "campaign", "field"]))]
-pub struct Args {
-    /// A YAML file: world, driver, faults and expectations; or a benchmark system and its inputs
-    scenario: Option<PathBuf>,
-    #[command(flatten)]
-    many: campaign::Args,
-    /// The configuration [default: the one that the scenario names]
-    #[arg(short, long, value_name = "FILE", conflicts_with_all = ["campaign", "field"])]
-    config: Option<PathBuf>,
-    /// A benchmark system's controller: classical, learned or a network's file
-    #[arg(long, value_name = "NAME", conflicts_with_all = ["campaign", "field", "config"])]
-    controller: Option<String>,
-    /// Write the run's bag and report here, or the scenarios of a campaign that fail
-    #[arg(short, long, value_name = "DIR")]
-    out: Option<PathBuf>,
-    /// Print one JSON document
-    #[arg(long)]
-    json: bool,
-}
-
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let Some(path) = &args.scenario else {
-        return campaign::run(&args.many, args.out.as_deref(), args.json);
-    };
-    let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    let mut source = Source::load(path)?;
-    if source.is_system() {
-        ensure!(args.config.is_none(), "-c is for the field robot's scenarios");
-        if let Some(controller) = &args.controller {
-            source = source.with_controller(controller)?;
-        }
-        return lab::simulate(&source, &name, args.out.as_deref(), args.json);
-    }
-    ensure!(args.controller.is_none(), "--controller is for a benchmark system's scenarios");
-    let config = args.config.as_deref().map(Config::load).transpose()?;
-    let scenario = Scenario::parse(source.text(), path, config)?;
-    let run = Run::new(&scenario, &name, args.out.as_deref(), &[])?;
-    if !args.json {
-        let chart = report::chart(&run.outcome);
-        run.print(&format!("{}\n\n{chart}", path.display()))?;
-    }
-    run.finish(args.json)
-}
+use crate::files::write;
+use crate::{output, status};
 
 /// A finished run. Its JSON document is a replay's, with the simulator's own facts added.
 #[derive(Serialize)]
@@ -174,7 +124,7 @@ impl Run {
         if json {
             output::json(self)?;
         }
-        Ok(if self.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        Ok(status(self.failures.is_empty()))
     }
 
     fn facts(&self) -> String {
@@ -183,14 +133,6 @@ impl Run {
         let gap = gap.unwrap_or_default();
         format!("The robot drove {distance_m:.1} m at up to {top_speed:.2} m/s{gap}.")
     }
-}
-
-pub fn create_folder(path: &Path) -> anyhow::Result<()> {
-    fs::create_dir_all(path).with_context(|| format!("cannot write {}", path.display()))
-}
-
-pub fn write(path: &Path, text: &str) -> anyhow::Result<()> {
-    fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn count(Traffic { message, delivery }: Traffic<'_>, topics: &mut Vec<TopicCount>) {

@@ -1,37 +1,30 @@
-//! Reads a trace from CSV, as people and spreadsheets save it. What could be read in two ways is
-//! refused.
+//! Reads columns of numbers from CSV, as people and spreadsheets save it. What could be read in two
+//! ways is refused.
 
-use anyhow::{Context, anyhow, bail};
+mod header;
+mod number;
+
+use std::path::Path;
+
+use anyhow::{Context, bail, ensure};
 use csv::StringRecord;
-use safety_stl::Trace;
-use safety_suite::config::suggest;
+use safety_suite::config::read_up_to;
 
-use super::number::Decimal;
+use self::header::Header;
+pub use self::number::Decimal;
 
-/// Of those that fit equally well the last is taken, so one column keeps its decimal commas.
-const SEPARATORS: [u8; 5] = *b" ,|\t;";
-/// Titles and notes above the header take fewer rows.
-const TOP_ROWS: usize = 100;
+/// In MiB: some ten million rows.
+const LARGEST_FILE: u64 = 1024;
 /// What a row that sums up the others starts with.
 const SUMMARIES: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
-/// The units of a `time` column, and how many of each make a second.
-#[rustfmt::skip]
-const UNITS: [(&str, f64); 9] = [
-    ("", 1.0), ("s", 1.0), ("sec", 1.0), ("seconds", 1.0), ("ms", 1e3), ("us", 1e6), ("µs", 1e6),
-    ("ns", 1e9), ("min", 1.0 / 60.0),
-];
 
-/// A trace, and the line that each sample is on.
 pub struct Table {
-    pub trace: Trace,
+    /// In the order in which they were asked for.
+    pub columns: Vec<Vec<f64>>,
+    /// In seconds, if there is a `time` column.
+    pub times: Option<Vec<f64>>,
+    /// The line that each row is on.
     pub lines: Vec<u64>,
-}
-
-struct Header {
-    separator: u8,
-    /// How many rows lie above it.
-    row: usize,
-    titles: Vec<String>,
 }
 
 /// The wanted columns in one convention, up to the first cell that it cannot read.
@@ -42,7 +35,13 @@ struct Reading {
 }
 
 /// Reads the columns `names`, and the `time` column if there is one. Others may hold anything.
-pub fn read(text: &str, names: &[&str], decimal: Option<Decimal>) -> anyhow::Result<Table> {
+pub fn read(path: &Path, names: &[&str], decimal: Option<Decimal>) -> anyhow::Result<Table> {
+    let text = read_up_to(path, LARGEST_FILE)?;
+    parse(&text, names, decimal).with_context(|| path.display().to_string())
+}
+
+fn parse(text: &str, names: &[&str], decimal: Option<Decimal>) -> anyhow::Result<Table> {
+    ensure!(!text.contains('\0'), "it is not text; save the sheet as CSV");
     // The CSV reader counts only line feeds as lines, and none that it skips.
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let header = Header::find(&text, names).context("it is empty")?;
@@ -77,12 +76,10 @@ pub fn read(text: &str, names: &[&str], decimal: Option<Decimal>) -> anyhow::Res
         readings.truncate(1);
     }
     let mut columns = choose(readings, &lines)?;
-    let trace = match time.and_then(|(_, per_second)| Some((columns.pop()?, per_second))) {
-        Some((times, per_second)) => Trace::timed(times.iter().map(|it| it / per_second).collect()),
-        None => Trace::untimed(),
-    };
-    let trace = names.iter().zip(columns).fold(trace, |trace, (name, it)| trace.with(name, it));
-    Ok(Table { trace, lines })
+    let times = time.and_then(|(_, per_second)| {
+        Some(columns.pop()?.into_iter().map(|time| time / per_second).collect())
+    });
+    Ok(Table { columns, times, lines })
 }
 
 /// Each row that is not blank, with its line.
@@ -142,70 +139,4 @@ impl Reading {
             self.failure = Some((line, why));
         }
     }
-}
-
-impl Header {
-    /// The first row near the top that has the most of `names`, split in the way that fits best.
-    fn find(text: &str, names: &[&str]) -> Option<Self> {
-        let candidates = SEPARATORS.into_iter().flat_map(|separator| {
-            rows(text, separator).take(TOP_ROWS).enumerate().map(move |(row, (_, cells))| {
-                let is_mark = separator == b' ' && &cells[0] == "#";
-                let titles = cells.iter().skip(is_mark.into()).map(String::from).collect();
-                Self { separator, row, titles }
-            })
-        });
-        candidates.max_by_key(|header| {
-            let found = names.iter().filter(|name| !header.named(name).is_empty()).count();
-            // A title or a note may have the names among its words.
-            let is_split_by_sign = header.separator != b' ';
-            let is_wide = header.titles.len() > 1;
-            (found, is_split_by_sign, is_wide, std::cmp::Reverse(header.row), header.titles.len())
-        })
-    }
-
-    /// The columns with exactly this title, or else with it in any case and before a unit.
-    fn named(&self, name: &str) -> Vec<usize> {
-        let all = 0..self.titles.len();
-        let exact: Vec<_> = all.clone().filter(|&place| self.titles[place] == name).collect();
-        let like = |&place: &usize| split(&self.titles[place]).0 == name.to_lowercase();
-        if exact.is_empty() { all.filter(like).collect() } else { exact }
-    }
-
-    fn signal(&self, name: &str) -> anyhow::Result<usize> {
-        match self.named(name)[..] {
-            [place] => Ok(place),
-            [] => {
-                let nearest = suggest(name, self.titles.iter().map(String::as_str));
-                bail!("no header row has a column `{name}`; {nearest:.100}")
-            }
-            _ => bail!("more than one column is named `{name}`"),
-        }
-    }
-
-    /// The `time` column, and how many of its unit make a second.
-    fn time(&self) -> anyhow::Result<Option<(usize, f64)>> {
-        let per_second = |unit: &str| Some(UNITS.iter().find(|(known, _)| *known == unit)?.1);
-        let mut found = self.titles.iter().enumerate().filter_map(|(place, title)| {
-            let (name, unit) = split(title);
-            let factor = match name.strip_prefix("time")? {
-                "" => per_second(&unit),
-                rest => Some(per_second(rest.strip_prefix(['_', ' ', '/'])?)?),
-            };
-            let unknown = || anyhow!("`{title}` has an unknown unit; use s, ms, us, ns or min");
-            Some(factor.map(|factor| (place, factor)).ok_or_else(unknown))
-        });
-        match (found.next(), found.next()) {
-            (first, None) => first.transpose(),
-            _ => bail!("more than one column is named `time`"),
-        }
-    }
-}
-
-/// A title's name and its unit in lower case, as in `Speed (m/s)`, or `# time` from NumPy.
-fn split(title: &str) -> (String, String) {
-    let parts = title.strip_suffix([')', ']']).and_then(|rest| rest.split_once(['(', '[']));
-    let (name, unit) = parts.filter(|(_, unit)| !unit.contains([')', ']'])).unwrap_or((title, ""));
-    let plain =
-        |it: &str| it.trim_matches(|c: char| c.is_whitespace() || "#\"".contains(c)).to_lowercase();
-    (plain(name), plain(unit))
 }

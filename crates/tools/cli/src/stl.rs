@@ -1,22 +1,14 @@
 //! `safety stl`.
 
-mod number;
-mod table;
-
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, anyhow, ensure};
-use safety_stl::{Formula, TraceError};
+use anyhow::{anyhow, ensure};
+use safety_stl::{Formula, Trace, TraceError};
 use serde::{Serialize, Serializer};
 
-use self::number::Decimal;
-use self::table::Table;
-use crate::output;
-
-/// In bytes: some ten million rows.
-const LARGEST_FILE: u64 = 1 << 30;
+use crate::table::{self, Decimal, Table};
+use crate::{output, status};
 
 /// Judge a trace by a formula of signal temporal logic.
 ///
@@ -50,10 +42,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let names: Vec<_> = formula.signals().collect();
     ensure!(!names.is_empty(), "the formula reads no signal");
     let file = || args.trace.display().to_string();
-    let read = |text: String| table::read(&text, &names, args.decimal);
-    let table = text(&args.trace).and_then(read).with_context(file)?;
-    let at = |row: usize, why| anyhow!("{}: line {}: {why}", file(), table.lines[row]);
-    let verdict = judge(&formula, &table).map_err(|error| match error {
+    let Table { columns, times, lines } = table::read(&args.trace, &names, args.decimal)?;
+    let trace = times.map_or_else(Trace::untimed, Trace::timed);
+    let trace = names.iter().zip(columns).fold(trace, |trace, (name, it)| trace.with(name, it));
+    let at = |row: usize, why| anyhow!("{}: line {}: {why}", file(), lines[row]);
+    let verdict = judge(&formula, &trace).map_err(|error| match error {
         TraceError::Time(row) => at(row, "the time is not later than in the row above"),
         TraceError::Undefined(row) => at(row, "a compared value is not a number, as 0/0 is not"),
         TraceError::Formula(report) => report.into(),
@@ -62,21 +55,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if args.json {
         output::json(&verdict)?;
     } else {
-        output::text(describe(&verdict, &table))?;
+        output::text(describe(&verdict, &trace, &lines))?;
     }
-    Ok(if verdict.satisfied { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(status(verdict.satisfied))
 }
 
-fn text(path: &Path) -> anyhow::Result<String> {
-    let mut bytes = Vec::new();
-    let size = std::fs::File::open(path)?.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
-    ensure!(size as u64 <= LARGEST_FILE, "it is larger than the limit of 1 GiB");
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
-    ensure!(!text.contains('\0'), "it is not text; save the sheet as CSV");
-    Ok(text.into())
-}
-
-fn judge(formula: &Formula, Table { trace, .. }: &Table) -> Result<Verdict, TraceError> {
+fn judge(formula: &Formula, trace: &Trace) -> Result<Verdict, TraceError> {
     let each = formula.invariant().map(|inner| inner.holds(trace)).transpose()?;
     Ok(Verdict {
         satisfied: formula.holds(trace)?[0],
@@ -85,7 +69,7 @@ fn judge(formula: &Formula, Table { trace, .. }: &Table) -> Result<Verdict, Trac
     })
 }
 
-fn describe(verdict: &Verdict, Table { trace, lines }: &Table) -> String {
+fn describe(verdict: &Verdict, trace: &Trace, lines: &[u64]) -> String {
     let word = if verdict.satisfied { "satisfied" } else { "violated" };
     // Rounding hides the last bits of a subtraction.
     let margin: f64 = format!("{:.9e}", verdict.robustness[0]).parse().unwrap_or_default();
