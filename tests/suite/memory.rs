@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use safety_base::Twist;
-use safety_wire::{Bool, Message, Mode};
+use safety_wire::{Bool, Cloud, Message, Mode};
 
 use crate::field::*;
 use crate::rig::*;
@@ -28,6 +28,7 @@ fn a_blind_ring_is_crossed_at_the_blind_speed_and_then_no_longer_matters() {
     assert_eq!(cart.drive(&mut rig, 1.0), 0.3);
 }
 
+// Verifies: R8
 #[test]
 fn a_low_obstacle_in_the_blind_ring_stops_the_robot_until_a_reset() {
     for (width, height) in [(0.4, 0.4), (0.07, 0.4), (0.3, 0.3)] {
@@ -45,6 +46,32 @@ fn a_low_obstacle_in_the_blind_ring_stops_the_robot_until_a_reset() {
     }
 }
 
+// Verifies: R6, R8
+#[test]
+fn a_cloud_in_the_robots_own_frame_does_not_clear_its_blind_ring() {
+    for ground in [0.0, -0.2] {
+        let edits = [
+            ("type: scan", "type: cloud"),
+            ("0.0, 0.3]", "0.0, 0.0]"),
+            ("ground: 0.0", &format!("ground: {ground}")),
+            ("height: 1.0", &format!("height: {}", 1.3 + ground)),
+        ];
+        let mut rig = Rig::new(config(&edits, ""));
+        let (cart, field) =
+            (Cart::on(&mut rig), high_lidar(vec![block(11.0, 0.1, 0.4, [0.0, 0.4])]));
+        let (seen, mut random) = (cart.clone(), fastrand::Rng::with_seed(11));
+        rig.feed("/scan", 0.1, move |stamp| {
+            let points = field.sweep(seen.x(), &mut random).into_iter();
+            let points: Vec<_> =
+                points.map(|[x, y, z]| [x, y, z + field.height + ground]).collect();
+            Some(Cloud::new(header(stamp), &points).to_bytes())
+        });
+        rig.command(2.0, 0.0);
+        assert_eq!(cart.drive(&mut rig, 30.0), 0.0, "{ground}: it drove to {}", cart.x());
+        assert!((0.2..0.6).contains(&(11.0 - 0.5 - cart.x())), "{ground}: {}", cart.x());
+    }
+}
+
 /// Stopped by a post that then dropped out of view.
 fn before_a_hidden_post() -> Rig {
     let mut rig = Rig::driving(config(&[], ""), 0.2);
@@ -55,6 +82,7 @@ fn before_a_hidden_post() -> Rig {
     rig
 }
 
+// Verifies: R8
 #[test]
 fn a_reset_that_clears_a_latch_keeps_a_remembered_obstacle_and_a_second_one_drops_it() {
     let mut rig = before_a_hidden_post();
@@ -67,6 +95,7 @@ fn a_reset_that_clears_a_latch_keeps_a_remembered_obstacle_and_a_second_one_drop
     assert_eq!(rig.run(3.0), forward(0.2));
 }
 
+// Verifies: R8
 #[test]
 fn a_bag_that_starts_over_drops_what_is_remembered_and_a_clock_step_or_a_jump_alone_does_not() {
     for (step, x, speed) in [(-60.0, 0.0, 0.0), (0.0, 30.0, 0.0), (-60.0, 30.0, 0.2)] {
@@ -78,6 +107,7 @@ fn a_bag_that_starts_over_drops_what_is_remembered_and_a_clock_step_or_a_jump_al
     }
 }
 
+// Verifies: R8
 #[test]
 fn an_obstacle_that_stopped_the_robot_is_kept_until_its_place_is_seen_clear() {
     let mut rig = before_a_hidden_post();
@@ -87,6 +117,7 @@ fn an_obstacle_that_stopped_the_robot_is_kept_until_its_place_is_seen_clear() {
     assert_eq!(rig.run(3.0), forward(0.2));
 }
 
+// Verifies: R6
 #[test]
 fn a_sector_that_goes_blind_is_unknown_at_once_and_not_remembered_clear() {
     let mut rig = Rig::driving(config(&[], ""), 1.0);
