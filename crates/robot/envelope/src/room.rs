@@ -12,6 +12,8 @@ use crate::unknown::{Knowledge, Unknown};
 
 /// How much nearer than it already is a thing inside the side margin may come, in metres.
 const CREEP: f64 = 0.005;
+/// Points that follow each other in a sweep lie close together, so a path skips this many at once.
+const RUN: usize = 32;
 
 /// What ends the free travel.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,6 +48,8 @@ pub(crate) struct Surveyor {
     pub obstacles: Obstacles,
     /// Points inside the side margin, each with the way to the outline.
     beside: Vec<(DVec2, DVec2)>,
+    /// Around each run of points.
+    boxes: Vec<[DVec2; 2]>,
 }
 
 impl Cause {
@@ -77,30 +81,37 @@ impl Surveyor {
         self.find_beside(outline, side);
 
         let open = Limit { travel: horizon, cause: Cause::Horizon, path: 0 };
-        let nearest =
-            |mut limit: Limit, outline, side, points: &[Obstacle], cause: fn(Obstacle) -> Cause| {
-                for (index, path) in
-                    self.fan.paths.iter().enumerate().filter(|_| !points.is_empty())
-                {
-                    let first = self.fan.first_touch(
-                        &Path { range_error: settings.law.range_error, ..*path },
-                        outline,
-                        self.sides(path, side),
-                        points,
-                        keep,
-                        limit.travel,
-                    );
-                    if let Some((point, travel)) = first {
-                        limit = Limit { travel, cause: cause(point), path: index };
-                    }
+        let mut boxes = std::mem::take(&mut self.boxes);
+        let mut nearest = |mut limit: Limit,
+                           outline,
+                           side,
+                           points: &[Obstacle],
+                           cause: fn(Obstacle) -> Cause| {
+            boxes.clear();
+            boxes.extend(points.chunks(RUN).map(|run| enclose(run, side)));
+            for (index, path) in self.fan.paths.iter().enumerate().filter(|_| !points.is_empty()) {
+                let may_meet = path.may_meet(outline);
+                let runs = points.chunks(RUN).zip(&boxes).filter(|(_, around)| may_meet(**around));
+                let first = self.fan.first_touch(
+                    &Path { range_error: settings.law.range_error, ..*path },
+                    outline,
+                    self.sides(path, side),
+                    runs.flat_map(|(run, _)| run),
+                    keep,
+                    limit.travel,
+                );
+                if let Some((point, travel)) = first {
+                    limit = Limit { travel, cause: cause(point), path: index };
                 }
-                limit
-            };
+            }
+            limit
+        };
         let rim = nearest(open, outline, side, &self.obstacles.rims, Cause::Rim);
         let mut obstacle = nearest(rim, outline, side, &self.obstacles.solid, Cause::Obstacle);
         if let Some(core) = &settings.core {
             obstacle = nearest(obstacle, core, 0.0, &self.obstacles.leaves, Cause::Obstacle);
         }
+        self.boxes = boxes;
 
         let mut unknown = Unknown { travel: horizon, place: None, speed };
         if speed > settings.blind_speed {
@@ -141,4 +152,12 @@ impl Surveyor {
         self.beside.clear();
         self.beside.extend(ways.filter(|(_, inwards)| inwards.length() < side));
     }
+}
+
+/// The centre and half the size of a box around some points, with `side` to spare.
+fn enclose(points: &[Obstacle], side: f64) -> [DVec2; 2] {
+    let places = points.iter().map(|point| point.at);
+    let low = places.clone().fold(DVec2::INFINITY, DVec2::min);
+    let high = places.fold(DVec2::NEG_INFINITY, DVec2::max);
+    [low.midpoint(high), (high - low) / 2.0 + side]
 }

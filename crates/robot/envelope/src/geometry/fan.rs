@@ -127,12 +127,12 @@ impl Fan {
     /// The point that is touched first on one of the paths, if it is in less than `within` of
     /// travel, and that travel. On a path that is taken at a share of the speed bound, the travel
     /// beyond `keep` counts for that much more.
-    pub fn first_touch(
+    pub fn first_touch<'a>(
         &self,
         path: &Path,
         outline: &Polygon,
         sides: Sides,
-        points: &[Obstacle],
+        points: impl IntoIterator<Item = &'a Obstacle, IntoIter: Clone>,
         keep: f64,
         within: f64,
     ) -> Option<(Obstacle, f64)> {
@@ -140,8 +140,9 @@ impl Fan {
         let along = |counted: f64| scale(counted, path.share) / self.shortcut;
         let (mut first, least) = (None, Cell::new(within));
         // No steering beats the straight line.
-        let near =
-            points.iter().filter(|point| f64::from(point.direct - point.approach) < least.get());
+        let near = points
+            .into_iter()
+            .filter(|point| f64::from(point.direct - point.approach) < least.get());
         if near.clone().next().is_some() {
             path.sweep(outline, sides, near, along(within), |point, travel| {
                 let direct = outline.nearest(point.at).distance(point.at);

@@ -126,6 +126,18 @@ impl Path {
         }
     }
 
+    /// A quick test of whether the outline may ever meet a box, given by its centre and half its size.
+    pub fn may_meet(&self, outline: &Polygon) -> impl Fn([DVec2; 2]) -> bool + Copy {
+        let (low, high) = self.lanes(outline);
+        move |[centre, half]| {
+            let body = self.to_body.transform_point2(centre);
+            let slope = self.to_body.matrix2.transpose() * velocity(self.twist, body).perp();
+            let spread =
+                slope.abs().dot(half) + self.twist.turn.abs() * half.length_squared() / 2.0;
+            (self.lane(body) - low.midpoint(high)).abs() <= (high - low) / 2.0 + spread + 1e-6
+        }
+    }
+
     /// The unit vector across the path at a point, towards the first of the two `Sides`.
     pub fn across(&self, body: DVec2) -> DVec2 {
         velocity(self.twist, body).perp().normalize_or_zero()

@@ -200,3 +200,13 @@ fn with_a_contact_speed_only_a_rim_must_be_stopped_before() {
         near(only_rim.crawl, 0.3);
     }
 }
+
+#[test]
+fn one_point_of_a_hedge_that_leans_into_the_side_margin_is_found_wherever_it_is_in_the_list() {
+    for (leaning, side) in [(0, 1.0), (31, -1.0), (32, 1.0), (69, -1.0)] {
+        let across = |index| side * if index == leaning { 0.379 } else { 0.5 };
+        let hedge = Vec::from_iter((0..70).map(|at| [1.0 + 0.01 * f64::from(at), across(at)]));
+        let limit = room(World::new(|_| ()).show(&hedge)).hard;
+        near(limit.cause.place().unwrap(), hedge[leaning as usize]);
+    }
+}

@@ -146,3 +146,22 @@ fn the_caller_narrows_the_search_as_it_goes() {
     });
     assert_eq!(travels, [3.4, 1.4, 0.9]);
 }
+
+#[test]
+fn a_box_that_is_touched_may_be_met_and_few_others_may() {
+    let (mut random, mut answers) = (Rng::with_seed(9), [[0; 2]; 2]);
+    let footprint = Footprint::new(Polygon::new(&BODY).unwrap());
+    for _ in 0..1500 {
+        let mut twist = || Twist::new(between(&mut random, 1.0), 0.2, between(&mut random, 1.5));
+        let (path, outline) = (Path::ending_with(twist(), twist(), &footprint), &footprint.outline);
+        let [x, y, long, wide] = [2.5, 2.5, 0.5, 0.3].map(|most| between(&mut random, most));
+        let (centre, half) = (dvec2(x, y), dvec2(long, wide).abs());
+        let grid = (0..25).map(|at| dvec2(f64::from(at % 5), f64::from(at / 5)) / 2.0 - 1.0);
+        let touched = grid.map(|share| centre + half * share).any(|DVec2 { x, y }| {
+            touch(&path, outline, Sides([0.0; 2]), point(x, y), 1e9).is_some()
+        });
+        answers[usize::from(touched)][usize::from(path.may_meet(outline)([centre, half]))] += 1;
+    }
+    let [[skipped, in_vain], [lost, found]] = answers;
+    assert!(lost == 0 && in_vain < 60 && skipped.min(found) > 400, "{answers:?}");
+}
