@@ -6,11 +6,11 @@ use safety_wire::{Image, Message, Mode, Protected, Report};
 
 use crate::rig::*;
 
-const STEREO: &str = "cameras: {stereo: {left: /left, right: /right, rate: 10}}\n";
+pub const STEREO: &str = "cameras: {stereo: {left: /left, right: /right, rate: 10}}\n";
 const SIZE: (usize, usize) = (160, 120);
 
 /// A still scene of blocks, under sensor noise of at most `noise` grey levels.
-fn film(rig: &mut Rig, topic: &'static str, encoding: &'static str, contrast: u8, noise: u8) {
+pub fn film(rig: &mut Rig, topic: &'static str, encoding: &'static str, contrast: u8, noise: u8) {
     let mut random = fastrand::Rng::with_seed(9);
     let blocks: Vec<u8> = (0..SIZE.0 * SIZE.1).map(|_| random.u8(..=contrast)).collect();
     rig.feed(topic, 0.1, move |stamp| {
@@ -35,7 +35,7 @@ fn film(rig: &mut Rig, topic: &'static str, encoding: &'static str, contrast: u8
     });
 }
 
-fn filming(config: Config) -> Rig {
+pub fn filming(config: Config) -> Rig {
     let mut rig = Rig::new(config);
     for topic in ["/left", "/right"] {
         film(&mut rig, topic, "mono8", 160, 2);
@@ -45,6 +45,7 @@ fn filming(config: Config) -> Rig {
     rig
 }
 
+// Verifies: R14
 #[test]
 fn identical_pixels_on_one_eye_are_frozen_and_a_still_scene_is_not() {
     let mut rig = filming(config(&[], STEREO));
