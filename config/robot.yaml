@@ -1,4 +1,4 @@
-# An example with every section. Copy it, and replace each number with one measured on your robot:
+# An example. Copy it, and replace each number with one measured on your robot:
 # the suite's guarantee is only as good as these facts. `safety check -c FILE` shows what they imply.
 # Units are metres, seconds and radians. A key that is commented out shows its default or an example.
 
@@ -64,7 +64,7 @@ lidars:                      # one or more, under names of your choice
     # stamps: header         # `arrival` if the sensor's clock cannot be trusted
     # stamp_offset: 0.0      # added to each message's time
 
-# Everything from here on may be left out.
+# Everything from here on may be left out. docs/configuration.md has the remaining keys.
 
 cameras:
   stereo:

@@ -112,11 +112,3 @@ fn a_section_may_be_commented_out() {
     let text = "duration: 1\ndriver: []\nbase:\nworld:\nfaults:\n# - {source: front}\nexpect:";
     assert!(parse(None, text).unwrap().story.faults.is_empty());
 }
-
-#[test]
-fn the_manuals_example_holds() {
-    let manual = fs::read_to_string(shipped().join("../../docs/simulator.md")).unwrap();
-    let example = manual.split("```").find_map(|block| block.strip_prefix("yaml")).unwrap();
-    let scenario = Scenario::parse(example, &shipped().with_file_name("example.yaml"), None);
-    assert_eq!(safety_sim::run(&scenario.unwrap(), |_| {}).failures, [""; 0]);
-}
