@@ -75,6 +75,10 @@ impl Display for Page<'_> {
             )?;
         }
 
+        if config.lidars.values().any(|lidar| lidar.kind.is_cloud()) {
+            writeln!(f, "  A cloud lidar sees nothing in its blind ring, which is crossed first.")?;
+        }
+
         let width = config.envelope.min_object.width;
         if !sight.is_empty() {
             write!(f, "\nTo see an object {width} m wide in time at max_speed:")?;
