@@ -137,6 +137,13 @@ fn touching_the_outline_counts_only_on_the_way_in() {
 }
 
 #[test]
+fn a_slow_arc_is_no_straight_line() {
+    let (outline, twist) = (Polygon::new(&BODY).unwrap(), Twist::new(1.0, 0.0, 0.5));
+    let travel = |twist| touch(&Path::arc(twist), &outline, Sides([0.0; 2]), point(2.0, 2.0), 1e9);
+    near(travel(twist * 1e-5).unwrap() * 1e-5, entry(&outline, twist, dvec2(2.0, 2.0)));
+}
+
+#[test]
 fn the_caller_narrows_the_search_as_it_goes() {
     let (outline, mut travels) = (Polygon::new(&BODY).unwrap(), Vec::new());
     let points = [3.4, 1.4, 2.4, 1.4, 0.9].map(|x| point(x, 0.0));

@@ -4,7 +4,7 @@ use glam::{DVec2, dvec2};
 use safety_base::Twist;
 
 use super::{FORK, SHAPES, inside};
-use crate::tests::{BODY, near, rectangle};
+use crate::tests::{BODY, near, rectangle, within};
 use crate::{Footprint, Polygon, ShapeError};
 
 #[test]
@@ -96,7 +96,11 @@ fn a_point_inside_is_pushed_out_where_its_ray_first_leaves() {
         (&fork, [-0.2, -0.4], [1.0, 0.0], [0.601, -0.4]),
         (&square, [0.1, 0.4], [-3.0, -4.0], [-0.9506, -1.0008]),
         (&arrow, [0.5, 0.25], [1.0, 0.0], [1.501, 0.25]),
+        (&square, [0.9, 0.0], [0.28, 0.96], [1.00028, 0.343817]),
+        (&arrow, [1.6, 0.15], [-0.96, 0.28], [-0.00096, 0.616947]),
+        (&fork, [0.3, 0.4], [-0.96, -0.28], [-0.40096, 0.195553]),
         // Through a corner, and from an edge that the ray runs along.
+        (&square, [0.5, -0.5], [1.0, -1.0], [1.000707, -1.000707]),
         (&square, [0.7, 0.6], [3.0, 4.0], [1.0006, 1.0008]),
         (&arrow, [0.5, 0.0], [1.0, 0.0], [2.001, 0.0]),
         (&square, [0.0, -1.0], [1.0, 0.0], [1.001, -1.0]),
@@ -106,11 +110,21 @@ fn a_point_inside_is_pushed_out_where_its_ray_first_leaves() {
 }
 
 #[test]
+fn a_ray_through_any_corner_leaves_there() {
+    let polygon = Polygon::new(&Polygon::around_circle(0.6)).unwrap();
+    for (corner, start) in polygon.corners().zip([dvec2(0.1, 0.2), dvec2(-0.3, 0.1)].repeat(12)) {
+        within(polygon.push_out(start, corner - start), corner, 1.1e-3);
+    }
+}
+
+#[test]
 fn narrowing_takes_the_same_off_each_side() {
     let lopsided = rectangle([-1.0, -0.2], [2.0, 1.0]);
     let [low, high] = lopsided.narrowed(0.15).unwrap().bounds();
     near(low, [-1.0, -0.05]);
     near(high, [2.0, 0.85]);
+    let wedge = Polygon::new(&[[0.0, 0.0], [2.0, 0.0], [0.0, 1.0]]).unwrap().narrowed(0.1).unwrap();
+    near(wedge.corners().nth(1).unwrap(), [2.0, 0.1]);
     assert!(lopsided.narrowed(0.7).is_err());
 }
 
