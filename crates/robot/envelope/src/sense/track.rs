@@ -37,8 +37,7 @@ impl Track {
             let span = time - last.time;
             let half = lasted.filter(|_| span > 1e-3).map_or(0.5, |lasted| lasted / span / 2.0);
             (last.twist, last.speed) = ((last.twist + twist) * half, (last.speed + speed) * half);
-            let Sample { position, heading, travel, .. } = last.at(time.max(last.time));
-            sample = Sample { time: time.max(last.time), position, heading, travel, twist, speed };
+            sample = Sample { twist, speed, ..last.at(time.max(last.time)) };
         }
         self.samples.push_back(sample);
     }

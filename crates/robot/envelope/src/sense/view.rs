@@ -272,7 +272,7 @@ impl Lookout<'_> {
         if near <= 2.0 * pad.max(0.01) {
             return false;
         }
-        let sideways = |a: &&Vec2, b: &&Vec2| 0f32.total_cmp(&(a.perp_dot(**b) * view.layout.step));
+        let sideways = |a: &&Vec2, b: &&Vec2| 0f32.total_cmp(&a.perp_dot(**b));
         let ends = [offsets.iter().min_by(sideways), offsets.iter().max_by(sideways)];
         let [a, b] = ends.map(|end| view.position(end.copied().unwrap_or_default()));
         let (per_turn, spread) = (view.per_turn, 1.1 * pad / near / view.layout.step.abs());

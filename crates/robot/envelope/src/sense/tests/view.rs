@@ -203,3 +203,12 @@ fn a_wide_patch_is_all_clear_unless_an_object_fits_between_two_rays() {
         assert_eq!(clear, missing == 6 || blocked.end <= 485 || first > 515, "{blocked:?}");
     }
 }
+
+#[test]
+fn a_pad_that_reaches_just_past_the_first_ray_is_not_clear() {
+    let view = view(Layout { first: 0.0, step: 0.04, ..layout(50, 0.3) }, |_| [0, 128]);
+    for (bearing, clear) in [(0.095, false), (0.13, true)] {
+        let corners = [polar(bearing, 3.0).as_dvec2(); 4];
+        assert_eq!(view.lookout(DAffine2::IDENTITY).is_all_clear(corners, 0.3), clear);
+    }
+}
