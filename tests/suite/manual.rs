@@ -64,7 +64,7 @@ fn page(requirements: &[&str], sources: &BTreeMap<String, String>) -> Result<Str
          The [safety manual](safety.md#requirements) states the requirements. A test names those that it \
          verifies in the\nline above it, such as `// Verifies: R1, R2`, or with `#` in Python. Those in \
          `tests/live` run the launched nodes\non DDS. This page is generated, and a test fails if it is \
-         stale or a requirement has no test. To write it again:\n\n    {REWRITE}\n\n\
+         stale or a requirement has no test. To write it again:\n\n```sh\n{REWRITE}\n```\n\n\
          | Requirement | Test | In |\n|---|---|---|\n"
     );
     for (id, tests) in requirements.iter().zip(tests) {
