@@ -16,6 +16,8 @@ use crate::watchdog::Watchdog;
 
 /// Only a message can end r2r's wait, so signals and requests are noticed within this many seconds.
 const LONGEST_WAIT: f64 = 0.05;
+/// Seconds. Large messages can arrive as fast as they are copied.
+const LONGEST_COLLECTION: f64 = 0.03;
 /// Seconds between two logged rejections on one input.
 const REJECTION_LOG_PERIOD: f64 = 5.0;
 /// Time for the last messages to leave before their publishers do.
@@ -107,11 +109,12 @@ impl Driver {
     }
 
     fn collect(&mut self) -> Result<()> {
+        let until = self.clocks.now()?.mono + LONGEST_COLLECTION;
         for spins in 0.. {
             let now = self.clocks.now()?.mono;
             let any = self.inboxes.iter_mut().fold(false, |any, inbox| inbox.collect(now) | any);
             // No backlog is deeper than this, and a flood must not keep the core from its turn.
-            if !any || spins == DEPTH {
+            if !any || spins == DEPTH || now > until {
                 break;
             }
             self.ros.spin_once(Duration::ZERO);

@@ -7,10 +7,10 @@
 
 use std::{env, fs, io};
 
-use libc::{SO_DOMAIN, SO_RCVBUF, SO_SNDBUF, SOL_SOCKET, c_int, socklen_t};
+use libc::{SO_DOMAIN, SO_RCVBUF, SO_RCVBUFFORCE, SO_SNDBUF, SOL_SOCKET, c_int, socklen_t};
 
-/// Bytes. Linux doubles it, so a pair of 1080p colour frames fits.
-const BUFFER: c_int = 8 << 20;
+/// Bytes. Linux doubles it, so two pairs of 1080p colour frames fit.
+const BUFFER: c_int = 16 << 20;
 /// Where discovery is limited to localhost, ROS adds shared memory whatever the transports are.
 /// Under this profile nobody sends to us through it. The path starts at the program's folder.
 const PROFILE: &str = "../../share/safety/config/receive-by-udp.xml";
@@ -32,20 +32,22 @@ pub fn choose() {
 }
 
 /// Enlarges the buffers of the sockets that DDS has opened, as far as `net.core.rmem_max` and
-/// `wmem_max` allow. Sending needs room too: packets for a viewer that has left the wireless
-/// network wait in the same socket as those for the base.
+/// `wmem_max` allow; root may receive beyond that. Sending needs room too: packets for a viewer that
+/// has left the wireless network wait in the same socket as those for the base.
 pub fn widen() -> io::Result<()> {
     let files = fs::read_dir("/proc/self/fd")?.flatten();
     for socket in files.filter_map(|file| file.file_name().to_str()?.parse().ok()) {
         if !matches!(option(socket, SO_DOMAIN), Some(libc::AF_INET | libc::AF_INET6)) {
             continue;
         }
-        for side in [SO_RCVBUF, SO_SNDBUF] {
-            if option(socket, side).is_some_and(|size| size < BUFFER) {
+        for (read, write) in
+            [(SO_RCVBUF, SO_RCVBUF), (SO_RCVBUF, SO_RCVBUFFORCE), (SO_SNDBUF, SO_SNDBUF)]
+        {
+            if option(socket, read).is_some_and(|size| size < BUFFER) {
                 let (value, size) = (BUFFER, size_of::<c_int>() as socklen_t);
-                // SAFETY: the value has that size. A socket that has closed since needs nothing.
+                // SAFETY: the value has that size. A refusal leaves the socket as it was.
                 unsafe {
-                    libc::setsockopt(socket, SOL_SOCKET, side, (&raw const value).cast(), size)
+                    libc::setsockopt(socket, SOL_SOCKET, write, (&raw const value).cast(), size)
                 };
             }
         }

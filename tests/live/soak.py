@@ -15,11 +15,15 @@ from sensor_msgs.msg import Image, PointCloud2
 import robot
 import sensors
 from plant import Plant
-from ros import BEST_EFFORT, RELIABLE
+from ros import BEST_EFFORT
 
 MINUTES = float(os.environ.get("SOAK_MINUTES", 30))
-ENCODING = os.environ.get("SOAK_ENCODING", "mono8")
-MOST_OF_A_CORE = 0.3
+Load = collections.namedtuple("Load", "width height encoding fps beams columns odometry most_cores")
+LOAD = {
+    "small": Load(640, 480, "mono8", 10, 16, 512, 20, 0.3),
+    "usual": Load(1280, 720, "mono8", 30, 32, 1024, 50, 0.3),
+    "large": Load(1920, 1080, "rgb8", 30, 128, 2048, 100, 1.5),
+}[os.environ.get("SOAK_LOAD", "usual")]
 MOST_GROWTH_MB = 1.0
 # The black box's memory has filled by then.
 WARM_UP = 30
@@ -28,18 +32,16 @@ HEDGES = 2.0
 
 
 def sweeps(count):
-    """Of a lidar with 32 beams and 1,024 columns, between hedges of 1.5 m."""
-    up, round_ = np.meshgrid(
-        np.radians(np.linspace(-35, 10, 32)), np.arange(1024) * math.tau / 1024
-    )
+    """Of a spinning lidar between hedges of 1.5 m."""
+    beams = np.radians(np.linspace(-35, 10, LOAD.beams))
+    up, round_ = np.meshgrid(beams, np.linspace(0, math.tau, LOAD.columns, endpoint=False))
     rays = np.stack([np.cos(up) * np.cos(round_), np.cos(up) * np.sin(round_), np.sin(up)], -1)
     rays = rays.reshape(-1, 3)
     with np.errstate(divide="ignore", invalid="ignore"):
         ground = np.where(rays[:, 2] < 0, -LIDAR_HEIGHT / rays[:, 2], np.inf)
         hedge = HEDGES / np.abs(rays[:, 1])
-        ranges = np.minimum(
-            ground, np.where(LIDAR_HEIGHT + hedge * rays[:, 2] < 1.5, hedge, np.inf)
-        )
+        hedge[LIDAR_HEIGHT + hedge * rays[:, 2] >= 1.5] = np.inf
+    ranges = np.minimum(ground, hedge)
     ranges[ranges > 50] = np.nan
     for _ in range(count):
         yield sensors.cloud(0, rays * sensors.random.normal(ranges, 0.008)[:, None])
@@ -47,15 +49,15 @@ def sweeps(count):
 
 def pairs(count):
     """Of a rectified rig that pans over a mosaic with detail at several scales."""
-    scene = np.zeros((720, 1600))
+    scene = np.zeros((1120, 2240))
     for size in [80, 20, 5]:
-        tiles = sensors.random.uniform(10, 70, (720 // size, 1600 // size))
+        tiles = sensors.random.uniform(10, 70, np.array(scene.shape) // size)
         scene += tiles.repeat(size, axis=0).repeat(size, axis=1)
 
     def view(left):
-        grey = scene[:, left : left + 1280] + sensors.random.normal(0, 2, (720, 1280))
-        channels = {"mono8": 1, "rgb8": 3}[ENCODING]
-        return sensors.picture(0, grey.astype(np.uint8).repeat(channels, axis=1), ENCODING, 1280)
+        grey = sensors.random.normal(scene[: LOAD.height, left : left + LOAD.width], 2)
+        pixels = grey.astype(np.uint8).repeat({"mono8": 1, "rgb8": 3}[LOAD.encoding], axis=1)
+        return sensors.picture(0, pixels, LOAD.encoding, LOAD.width)
 
     return [(view(3 * frame), view(3 * frame + 12)) for frame in range(count)]
 
@@ -67,12 +69,14 @@ class Rover(Plant):
         self.clouds = itertools.cycle([serialize_message(cloud) for cloud in sweeps(23)])
         self.pairs = itertools.cycle([list(map(serialize_message, pair)) for pair in pairs(47)])
         self.lidar = node.create_publisher(PointCloud2, "points", BEST_EFFORT)
-        self.eyes = [node.create_publisher(Image, eye, RELIABLE) for eye in ["left", "right"]]
-        super().__init__(node, speed=1.0, rates={"odometry": 50, "camera": 30})
+        # Reliably, and as deep as image_transport's default.
+        self.eyes = [node.create_publisher(Image, eye, 10) for eye in ["left", "right"]]
+        super().__init__(node, speed=1.0, rates={"odometry": LOAD.odometry, "camera": LOAD.fps})
 
     def send(self, publisher, data):
         stamp = sensors.stamp(self.ros_time)
-        publisher.publish(data[:4] + struct.pack("<iI", stamp.sec, stamp.nanosec) + data[12:])
+        time_ = struct.pack("<iI", stamp.sec, stamp.nanosec)
+        publisher.publish(b"".join([data[:4], time_, memoryview(data)[12:]]))
 
     def scan(self):
         self.send(self.lidar, next(self.clouds))
@@ -84,11 +88,11 @@ class Rover(Plant):
 
 def configuration():
     config = robot.configuration()
-    config["odometry"]["rate"] = 50
+    config["odometry"]["rate"] = LOAD.odometry
     config["envelope"]["blind_speed"] = 0.3
     mount = {"xyz": [0, 0, LIDAR_HEIGHT], "rpy": [0, 0, 0]}
     config["lidars"]["front"] |= {"topic": "points", "type": "cloud", "mount": mount}
-    config["cameras"] = {"stereo": {"left": "left", "right": "right", "rate": 30}}
+    config["cameras"] = {"stereo": {"left": "left", "right": "right", "rate": LOAD.fps}}
     return config
 
 
@@ -131,4 +135,4 @@ def test_no_false_stop_flat_memory_and_little_load(world, report):
     assert modes["run"] > 0.99 * modes.total() and not stops, stops[:5]
     assert all(command.speed for command in rover.commands_since(time.time() - elapsed))
     assert max(growth.values()) < MOST_GROWTH_MB
-    assert sum(loads.values()) < MOST_OF_A_CORE
+    assert sum(loads.values()) < LOAD.most_cores

@@ -106,6 +106,18 @@ fn a_dead_decision_is_a_stop_too() {
 }
 
 #[test]
+fn a_pause_of_its_own_is_not() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut rig = recording(folder.path(), "");
+    for frozen in [true, false] {
+        rig.runner.freeze(black_box::NAME, frozen);
+        rig.run(2.0);
+    }
+    drop(rig);
+    assert_eq!(clips(folder.path()).len(), 0);
+}
+
+#[test]
 fn a_topic_of_the_users_own_type_is_recorded_too() {
     let folder = tempfile::tempdir().unwrap();
     let more = "black_box: {record: all}

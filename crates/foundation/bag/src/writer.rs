@@ -50,6 +50,8 @@ impl BagWriter {
             .profile("ros2")
             .library("safety")
             .compression(Some(mcap::Compression::Zstd))
+            // The black box must keep up with cameras, whose noise no level packs well.
+            .compression_level(1)
             // Threads would make the bytes depend on the machine.
             .compression_threads(0)
             .create(BufWriter::new(file.map_err(|cause| WriteError::new(&path, cause))?))

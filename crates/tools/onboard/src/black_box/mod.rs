@@ -156,6 +156,10 @@ impl Core for BlackBox {
     }
 
     fn handle_tick(&mut self, now: Now, out: &mut dyn Outbox<()>) {
+        // After a pause of our own, the states may still be on their way.
+        if let Some((_, heard)) = self.state.as_mut().filter(|_| now.mono - self.deadline > TICK) {
+            *heard = now.mono;
+        }
         if self.state.take_if(|(_, heard)| now.mono - *heard > SILENCE).is_some() {
             self.send(Event::Stop("decision.silent".into(), now));
         }

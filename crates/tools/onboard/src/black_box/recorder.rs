@@ -23,6 +23,8 @@ const STEP_BACK: f64 = 0.1;
 /// Each publisher of static transforms sends its own message.
 const MOST_CARRIED: usize = 64;
 
+const NICENESS: i32 = 5;
+
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
 pub(super) struct Recorder {
@@ -70,6 +72,10 @@ impl Recorder {
     }
 
     pub fn run(mut self, events: impl IntoIterator<Item = Event>) {
+        // A clip is compressed just when the suite is busy with a stop. This is for one thread.
+        if let Err(error) = rustix::process::nice(NICENESS) {
+            tracing::warn!("cannot lower the recorder's priority: {error}");
+        }
         for event in events {
             let now = self.take(event);
             if let Err(error) = self.write(now) {
