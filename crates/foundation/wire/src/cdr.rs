@@ -123,7 +123,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads `N` values of `float64`.
-    pub fn f64s<const N: usize>(&mut self) -> Result<[f64; N], Malformed> {
+    pub(crate) fn f64s<const N: usize>(&mut self) -> Result<[f64; N], Malformed> {
         let mut values = [0.0; N];
         for value in &mut values {
             *value = self.f64()?;

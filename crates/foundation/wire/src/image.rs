@@ -67,12 +67,13 @@ impl<'a> Message<'a> for CompressedImage<'a> {
     }
 }
 
-/// A camera's calibration, without its binning and region of interest. Matrices go row by row.
+/// A camera's calibration. Reading applies the message's region of interest and binning, so that it
+/// holds for the pictures as they are sent. Matrices go row by row.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct CameraInfo<'a> {
     /// That of a picture.
     pub header: Header<'a>,
-    /// The rows of the pictures that it was made with.
+    /// The rows of the pictures that it holds for.
     pub height: u32,
     /// Their columns.
     pub width: u32,
@@ -99,7 +100,20 @@ impl<'a> Message<'a> for CameraInfo<'a> {
             d.get_mut(index).into_iter().for_each(|kept| *kept = coefficient);
         }
         let (k, r, p) = (reader.f64s()?, reader.f64s()?, reader.f64s()?);
-        Ok(Self { header, height, width, model, d, k, r, p })
+        let mut info = Self { header, height, width, model, d, k, r, p };
+        let mut next = || reader.u32();
+        let (binning, corner) = ([next()?, next()?], [next()?, next()?]);
+        let (rows, columns) = (next()?, next()?);
+        for (axis, size, part) in [(0, &mut info.width, columns), (1, &mut info.height, rows)] {
+            // Zero stands for no binning, and for the whole picture.
+            let binning = binning[axis].max(1);
+            *size = if part == 0 { *size } else { part } / binning;
+            for row in [&mut info.k[3 * axis..][..3], &mut info.p[4 * axis..][..4]] {
+                row[2] -= f64::from(corner[axis]);
+                row.iter_mut().for_each(|entry| *entry /= f64::from(binning));
+            }
+        }
+        Ok(info)
     }
 
     fn write(&self, writer: &mut Writer<'_>) {

@@ -21,6 +21,16 @@ pub struct Range<'a> {
 }
 
 impl<'a> Range<'a> {
+    /// The message in the form that ends in a variance, if it is in Humble's, which does not. That
+    /// form reads on every release, and is the one that [`crate::schema`] describes.
+    pub fn with_variance(bytes: &[u8]) -> Option<Vec<u8>> {
+        let mut reader = Reader::new(bytes).ok()?;
+        let (_header, _radiation_type) = (Header::read(&mut reader).ok()?, reader.u8().ok()?);
+        reader.numbers(size_of::<f32>(), 4).ok()?;
+        let unknown_variance = [0; 4];
+        (reader.remaining() == 0).then(|| [bytes, &unknown_variance].concat())
+    }
+
     /// The scan in which every beam across the cone has this range. `ranges` is scratch space.
     pub fn to_scan<'b>(&self, ranges: &'b mut Vec<f32>) -> Scan<'b>
     where

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::Writer;
 use crate::layout::{Count, DEEPEST, Item, Layout, Member, short_type_name, statements};
+use crate::{Writer, schema};
 
 /// CDR pads, so a message may grow to twice its size and this many bytes.
 const SLACK: usize = 1024;
@@ -22,6 +22,8 @@ impl Ros1Layout {
     pub fn parse(type_name: &str, definition: &str) -> Option<Self> {
         let (mut sections, mut name) = (BTreeMap::new(), short_type_name(type_name));
         sections.insert(name.clone(), String::new());
+        // A header loses its sequence number also where it is the whole message.
+        let definition = if name == "std_msgs/Header" { "Header header" } else { definition };
         for line in statements(definition) {
             match line.strip_prefix("MSG:") {
                 Some(next) => {
@@ -32,6 +34,12 @@ impl Ros1Layout {
             }
         }
         Layout::resolve(type_name, |name| sections.get(name)).ok().map(Self)
+    }
+
+    /// The layout of a common type such as `sensor_msgs/msg/Range`, for a bag that has no definition.
+    pub fn standard(type_name: &str) -> Option<Self> {
+        // Of the types that are read, only a range has gained a field.
+        Self::parse(type_name, &schema(type_name)?.replace("float32 variance\n", ""))
     }
 
     /// Replaces the buffer's contents with the same message in CDR. If the message does not fit

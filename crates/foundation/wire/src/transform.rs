@@ -122,12 +122,15 @@ struct Link {
 
 impl TransformTree {
     /// Takes a message that arrived at `now`. A transform that is no rigid motion is left out and
-    /// reported, and the others are kept.
+    /// reported, and the others are kept. Like tf2, it ignores one that does not name two frames.
     pub fn insert(&mut self, bytes: &[u8], is_static: bool, now: Mono) -> Result<(), Malformed> {
         let mut reader = Reader::new(bytes)?;
         let mut outcome = Ok(());
         for _ in 0..reader.u32()? {
             let Transform { header, child_frame, pose } = Transform::read(&mut reader)?;
+            if child_frame == header.frame || child_frame.is_empty() || header.frame.is_empty() {
+                continue;
+            }
             if !pose.is_finite() || (pose.orientation.length() - 1.0).abs() > 0.1 {
                 outcome = Err(Malformed::new(format_args!("{child_frame} has no rigid transform")));
                 continue;

@@ -201,3 +201,48 @@ fn a_cut_message_is_an_error_and_a_damaged_one_never_panics() {
         }
     }
 }
+
+#[test]
+fn a_transform_that_tf2_ignores_does_not_replace_a_mount() {
+    let link = |frame, child_frame, x| Transform {
+        header: Header { frame, ..HEADER },
+        child_frame,
+        pose: Pose::from_xyz_rpy([x, 0.0, 0.0], [0.0; 3]),
+    };
+    let links = [link("base", "laser", 0.5), link("/laser", "laser", 0.0), link("", "laser", 0.0)];
+    let mut tree = TransformTree::default();
+    tree.insert(&Transforms(links.into()).to_bytes(), true, Mono(0)).unwrap();
+    assert_eq!(tree.lookup("base", "laser", Mono(0)).unwrap().translation.x, 0.5);
+}
+
+#[test]
+fn a_calibration_follows_the_region_of_interest_and_the_binning() {
+    let whole = CameraInfo {
+        height: 480,
+        width: 640,
+        k: [400.0, 0.0, 320.0, 0.0, 400.0, 240.0, 0.0, 0.0, 1.0],
+        p: [400.0, 0.0, 320.0, -48.0, 0.0, 400.0, 240.0, 0.0, 0.0, 0.0, 1.0, 0.0],
+        ..CameraInfo::default()
+    };
+    let mut bytes = whole.to_bytes();
+    assert_eq!(CameraInfo::decode(&bytes), Ok(whole));
+    // binning_x, binning_y, x_offset, y_offset, height and width come before the last byte.
+    let end = bytes.len() - 1;
+    bytes[end - 24..end].copy_from_slice(&[2, 4, 100, 40, 200, 300].map(u32::to_le_bytes).concat());
+    let part = CameraInfo {
+        height: 50,
+        width: 150,
+        k: [200.0, 0.0, 110.0, 0.0, 100.0, 50.0, 0.0, 0.0, 1.0],
+        p: [200.0, 0.0, 110.0, -24.0, 0.0, 100.0, 50.0, 0.0, 0.0, 0.0, 1.0, 0.0],
+        ..whole
+    };
+    assert_eq!(CameraInfo::decode(&bytes), Ok(part));
+}
+
+#[test]
+fn a_ros_1_header_by_itself_loses_its_sequence_number() {
+    let layout = Ros1Layout::parse("std_msgs/Header", "uint32 seq\ntime stamp\nstring frame_id");
+    let numbers = [7, 1_700_000_000, 123_456_789, 5].map(u32::to_le_bytes).concat();
+    let message = [&numbers[..], b"laser"].concat();
+    assert_eq!(layout.unwrap().to_cdr(&message, &mut Vec::new()), HEADER.to_bytes());
+}
