@@ -5,7 +5,7 @@ use std::io;
 use std::ops::Range;
 
 use safety_base::Stamp;
-use safety_wire::Ros1Layout;
+use safety_wire::{Cloud, Message, Ros1Layout, Transforms, short_type_name};
 use serde::Deserialize;
 
 use crate::unpack::Packing;
@@ -74,19 +74,18 @@ impl Index {
         }
         let recorded = channel.type_name.clone();
         // ROS 1 and the first releases of ROS 2 leave out the `msg`.
-        if let [package, name] = recorded.split('/').collect::<Vec<_>>()[..]
+        if let [package, name] = short_type_name(&recorded).split('/').collect::<Vec<_>>()[..]
             && [CDR, ROS1].contains(&&*channel.encoding)
         {
             channel.type_name = match (package, name) {
-                ("tf", "tfMessage") => "tf2_msgs/msg/TFMessage".into(),
-                ("livox_ros_driver", "CustomMsg") => "livox_ros_driver2/msg/CustomMsg".into(),
+                ("tf", "tfMessage") => Transforms::TYPE.into(),
+                ("livox_ros_driver" | "livox_interfaces", "CustomMsg") => Cloud::LIVOX.into(),
                 _ => format!("{package}/msg/{name}"),
             };
         }
         if channel.encoding == ROS1 {
             let own = Ros1Layout::parse(&recorded, &String::from_utf8_lossy(definition));
-            let name = &channel.type_name;
-            let standard = || Ros1Layout::parse(name, &safety_wire::schema(name)?);
+            let standard = || Ros1Layout::standard(&channel.type_name);
             // A microcontroller's publisher sends no definition.
             let is_given = !definition.trim_ascii().is_empty() || recorded == "std_msgs/Empty";
             if let Some(layout) = own.filter(|_| is_given).or_else(standard) {

@@ -17,8 +17,9 @@ const LARGEST_METADATA: u64 = 16 << 20;
 const EXTENSIONS: [&str; 3] = ["mcap", "db3", "bag"];
 /// What follows the extension of a compressed file, and of one that ROS 1 did not close.
 const SUFFIXES: [&str; 3] = ["zstd", "zst", "active"];
-/// The form of the time that ROS 1 puts in the name of each split.
-const DATE: &str = "0000-00-00-00-00-00";
+/// The forms of the time in the name of each split: ROS 1's, and rosbag2's since Lyrical.
+const ROS1_DATE: &str = "0000-00-00-00-00-00";
+const ROS2_DATE: &str = "_0000_00_00-00_00_00";
 
 #[derive(Debug, Default)]
 pub(crate) struct Listing {
@@ -163,12 +164,21 @@ fn plain(path: &Path) -> PathBuf {
     if has_extension(path, &SUFFIXES) { path.with_extension("") } else { path.into() }
 }
 
-/// The recording's name and the file's number in it: `run_10.mcap` is `run` and 10.
+/// The recording's name and the file's number in it: `run_10.mcap` and `10_run_DATE.mcap` are `run`
+/// and 10.
 fn split_of(path: &Path) -> (String, Option<u64>) {
     let path = plain(path);
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let numbered = stem.rsplit_once('_').and_then(|(name, n)| Some((name, n.parse().ok()?)));
+    let parts = match without_date(&stem, ROS2_DATE) {
+        Some(rest) => rest.split_once('_').map(|(number, name)| (name, number)),
+        None => stem.rsplit_once('_'),
+    };
+    let numbered = parts.and_then(|(name, number)| Some((name, number.parse().ok()?)));
     let Some((name, number)) = numbered else { return (stem.into(), None) };
+    (without_date(name, ROS1_DATE).unwrap_or(name).into(), Some(number))
+}
+
+fn without_date<'a>(name: &'a str, date: &str) -> Option<&'a str> {
     let form: String = name.chars().map(|c| if c.is_ascii_digit() { '0' } else { c }).collect();
-    (name[..form.strip_suffix(DATE).unwrap_or(&form).len()].into(), Some(number))
+    Some(&name[..form.strip_suffix(date)?.len()])
 }

@@ -11,7 +11,7 @@ use crate::mcap_file::Mcap;
 use crate::records::{self, Format};
 use crate::ros1_file::Ros1;
 use crate::sqlite_file::{self, Database};
-use crate::unpack::{self, Unpacker, ZSTD_MAGIC};
+use crate::unpack::{self, Cut, Unpacker, ZSTD_MAGIC};
 
 /// A file that is compressed as a whole takes room on the disk for as long as it is open.
 const MOST_OPEN: usize = 4;
@@ -25,8 +25,7 @@ pub(crate) struct Sources(Mutex<VecDeque<(PathBuf, Source)>>);
 #[derive(Debug)]
 pub(crate) struct Source {
     storage: Storage,
-    /// Why a compressed file did not unpack to its end.
-    cut: Option<String>,
+    cut: Option<Cut>,
 }
 
 #[derive(Debug)]
@@ -75,7 +74,7 @@ impl Source {
             Storage::Ros1(file) => records::index::<Ros1>(file),
             Storage::Sqlite(database) => database.index(),
         }?;
-        index.damage.extend(self.cut.clone());
+        index.damage.extend(self.cut.as_ref().and_then(|cut| cut.note(index.damage.is_empty())));
         Ok(index)
     }
 

@@ -48,6 +48,23 @@ pub(crate) struct Unpacker {
     zstd: DCtx<'static>,
 }
 
+/// Where and why a compressed file did not unpack to its end.
+#[derive(Debug)]
+pub(crate) struct Cut {
+    unpacked: u64,
+    cause: io::Error,
+}
+
+impl Cut {
+    /// rosbag2 never ends the frame of a file whose size is a multiple of 128 KiB, so a missing end
+    /// is no damage if what came before it is whole.
+    pub fn note(&self, is_whole: bool) -> Option<String> {
+        let Self { unpacked, cause } = self;
+        let is_harmless = is_whole && cause.kind() == io::ErrorKind::UnexpectedEof;
+        (!is_harmless).then(|| format!("it unpacks only to byte {unpacked}: {cause}"))
+    }
+}
+
 impl Growth {
     pub fn check(self, packed: u64, unpacked: u64) -> io::Result<()> {
         let Self { free, ratio } = self;
@@ -130,7 +147,7 @@ impl Unpacker {
 
 /// Unpacks a file that was compressed as a whole. If that ends early it says why, and what came
 /// before is kept.
-pub(crate) fn whole_file(from: &File, mut into: &File) -> io::Result<Option<String>> {
+pub(crate) fn whole_file(from: &File, mut into: &File) -> io::Result<Option<Cut>> {
     let mut decoder = zstd::Decoder::with_buffer(BufReader::with_capacity(1 << 17, from))?;
     let (mut buffer, mut unpacked) = (vec![0; 1 << 17], 0);
     loop {
@@ -142,7 +159,7 @@ pub(crate) fn whole_file(from: &File, mut into: &File) -> io::Result<Option<Stri
                 into.write_all(&buffer[..size])?;
             }
             Err(cause) if unpacked == 0 => return Err(cause),
-            Err(cause) => return Ok(Some(format!("it unpacks only to byte {unpacked}: {cause}"))),
+            Err(cause) => return Ok(Some(Cut { unpacked, cause })),
         }
     }
 }

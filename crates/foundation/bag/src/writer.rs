@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use mcap::records::MessageHeader;
 use safety_base::Stamp;
+use safety_wire::{Message, Range};
 use serde_json::{Value, json};
 
 use crate::folder::METADATA;
@@ -38,6 +39,7 @@ pub struct WriteError {
 struct Written {
     metadata: Value,
     messages: u64,
+    is_range: bool,
 }
 
 impl BagWriter {
@@ -78,7 +80,8 @@ impl BagWriter {
             "serialization_format": "cdr",
             "offered_qos_profiles": qos,
         });
-        self.topics.entry(id).or_insert(Written { metadata, messages: 0 });
+        let is_range = type_name == Range::TYPE;
+        self.topics.entry(id).or_insert(Written { metadata, messages: 0, is_range });
         Ok(TopicId(id))
     }
 
@@ -89,7 +92,9 @@ impl BagWriter {
         };
         let header =
             MessageHeader { channel_id: topic.0, sequence: 0, log_time, publish_time: log_time };
-        (self.file.write_to_known_channel(&header, bytes))
+        let is_range = self.topics.get(&topic.0).is_some_and(|written| written.is_range);
+        let completed = is_range.then(|| Range::with_variance(bytes)).flatten();
+        (self.file.write_to_known_channel(&header, completed.as_deref().unwrap_or(bytes)))
             .map_err(|cause| WriteError::of_mcap(&self.path, cause))?;
         self.topics.entry(topic.0).and_modify(|written| written.messages += 1);
         let (first, last) = self.span.unwrap_or((time, time));

@@ -1,6 +1,7 @@
 //! Files that are cut short or corrupt.
 
 use std::fs;
+use std::io::Write;
 
 use mcap::Compression;
 use safety_bag::Bag;
@@ -19,6 +20,17 @@ fn a_file_that_is_cut_short_gives_its_intact_part() {
         assert_eq!(bag.topics().iter().map(|t| t.messages).sum::<u64>(), read.len() as u64);
         assert!(damage[0].contains("cut short"), "{damage:?}");
     }
+}
+
+#[test]
+fn a_whole_file_in_a_frame_that_rosbag2_did_not_end_is_no_damage() {
+    let (folder, rows) = (tempdir().unwrap(), rows(400, 300));
+    let path = folder.path().join("a.db3");
+    write_sqlite(&path, &rows);
+    let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
+    encoder.write_all(&fs::read(&path).unwrap()).and_then(|()| encoder.flush()).unwrap();
+    fs::write(&path, encoder.get_ref()).unwrap();
+    assert!(open_and_read(&path) == (sorted(&rows), vec![]));
 }
 
 #[test]

@@ -42,6 +42,18 @@ fn ros_1_splits_have_their_own_dates_and_the_last_may_be_open() {
 }
 
 #[test]
+fn lyricals_splits_have_their_number_first_and_their_own_dates() {
+    let folder = tempdir().unwrap();
+    let rows: Vec<Row> = rows(110, 100).into_iter().map(|row| (row.0, 7, row.2)).collect();
+    for (number, part) in rows.chunks(10).enumerate() {
+        let name = format!("{number}_row_4_2026_05_06-10_{number:02}_30.mcap");
+        write_mcap(&folder.path().join(name), chunked(None), part);
+    }
+    assert_eq!(find(folder.path()), [folder.path()]);
+    assert!(open_and_read(folder.path()) == (rows, vec![]));
+}
+
+#[test]
 fn every_version_of_the_metadata_names_the_files() {
     let rows = rows(20, 100);
     for version in 1..=9 {

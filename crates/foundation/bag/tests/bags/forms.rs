@@ -5,6 +5,7 @@ use std::fs;
 use mcap::Compression;
 use safety_bag::{Bag, BagWriter};
 use safety_base::Stamp;
+use safety_wire::{Cloud, Header, Message, Range};
 use tempfile::tempdir;
 
 use crate::files::*;
@@ -84,6 +85,36 @@ fn our_own_bags_read_back_and_are_the_same_every_time() {
         ["metadata.yaml", "run: 1_0.mcap"].map(|name| fs::read(folder.join(name)).unwrap())
     });
     assert!(written[0] == written[1]);
+}
+
+#[test]
+fn a_range_from_humble_is_written_as_its_schema_says() {
+    let (header, field_of_view) = (Header::default(), 0.5);
+    let jazzy = Range { header, field_of_view, min_range: 0.1, max_range: 4.0, range: 1.0 };
+    let (folder, jazzy) = (tempdir().unwrap(), jazzy.to_bytes());
+    let mut writer = BagWriter::create(folder.path().join("run").as_path()).unwrap();
+    let topic = writer.add_topic("/sonar", Range::TYPE, false).unwrap();
+    for bytes in [&jazzy[..jazzy.len() - 4], &jazzy] {
+        writer.write(topic, Stamp(1), bytes).unwrap();
+    }
+    writer.finish().unwrap();
+    assert_eq!(open_and_read(&folder.path().join("run")).0, vec![(0, 1, jazzy); 2]);
+}
+
+#[test]
+fn older_packages_of_the_same_message_get_todays_name() {
+    for (recorded, name) in [
+        ("livox_interfaces/msg/CustomMsg", Cloud::LIVOX),
+        ("livox_ros_driver/msg/CustomMsg", Cloud::LIVOX),
+        ("tf/msg/tfMessage", "tf2_msgs/msg/TFMessage"),
+        ("std_msgs/String", TYPE),
+        ("std_srvs/srv/Trigger_Event", "std_srvs/srv/Trigger_Event"),
+    ] {
+        let folder = tempdir().unwrap();
+        let mut writer = BagWriter::create(folder.path().join("run").as_path()).unwrap();
+        writer.add_topic("/a", recorded, false).and_then(|_| writer.finish()).unwrap();
+        assert_eq!(Bag::open(&folder.path().join("run")).unwrap().topics()[0].type_name, name);
+    }
 }
 
 #[test]

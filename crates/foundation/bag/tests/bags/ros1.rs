@@ -5,7 +5,7 @@ use std::io::Write;
 
 use safety_bag::Bag;
 use safety_base::Stamp;
-use safety_wire::{Header, Message, Ros1Layout, Text, Transforms, Writer};
+use safety_wire::{Header, Message, Range, Ros1Layout, Text, Transforms, Writer};
 use tempfile::tempdir;
 
 use crate::files::*;
@@ -124,6 +124,16 @@ fn old_type_names_and_missing_definitions_still_give_ros_2_messages() {
     assert_eq!(transform.header, Header { stamp: Stamp(5_000_000_002), frame: "odom" });
     assert_eq!((transform.child_frame, transform.pose.position.z), ("base", 3.0));
     assert_eq!((&*rows[1].2, &*rows[2].2), (&b""[..], &b"abc"[..]));
+}
+
+#[test]
+fn a_range_without_a_definition_has_no_variance() {
+    let values = [0.5, 0.02, 4.0, 1.25f32].map(f32::to_le_bytes).concat();
+    let range = [&id(7)[..], &time(5), &sized(b"sonar"), &[0], &values].concat();
+    let parts = [start(0, true), connection(0, "sensor_msgs/Range", ""), message(0, 1, &range)];
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("a.bag"), parts.concat()).unwrap();
+    assert_eq!(Range::decode(&open_and_read(folder.path()).0[0].2).unwrap().range, 1.25);
 }
 
 #[test]
