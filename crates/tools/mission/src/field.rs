@@ -6,6 +6,8 @@ use crate::number::{Number, dot};
 
 /// A tilted Gaussian is integrated over the goal in this many slices.
 const SLICES: usize = 48;
+/// The search for the nearest leg passes over this many at once.
+const RUN: usize = 32;
 
 #[derive(Clone, Debug, Default)]
 pub struct Field {
@@ -14,6 +16,8 @@ pub struct Field {
     pub within: f64,
     /// The corridor is a rectangle around each leg, which reaches `half_width` past it all round.
     pub legs: Vec<Leg>,
+    /// The least and the greatest corner of a box around each run of them.
+    pub boxes: Vec<[DVec2; 2]>,
     pub half_width: f64,
     pub obstacles: Vec<Obstacle>,
 }
@@ -78,6 +82,14 @@ impl Obstacle {
 }
 
 impl Field {
+    pub fn set_legs(&mut self, legs: Vec<Leg>) {
+        let around = |run: &[Leg]| {
+            let widen = |[low, high]: [DVec2; 2], leg: &Leg| [low.min(leg.to), high.max(leg.to)];
+            run.iter().fold([run[0].from; 2], widen)
+        };
+        (self.boxes, self.legs) = (legs.chunks(RUN).map(around).collect(), legs);
+    }
+
     pub fn is_goal(&self, position: DVec2) -> bool {
         (position - self.goal).abs().max_element() <= self.within
     }
@@ -96,7 +108,11 @@ impl Field {
     /// The corridor near a mean: a position in all of these half planes is in it.
     pub fn sides<T: Number>(&self, mean: [T; 2]) -> impl Iterator<Item = Bound<T>> {
         let centre = DVec2::from(mean.map(T::centre));
-        let legs = self.legs.iter().map(|leg| (leg.distance(centre), leg));
+        let starts = self.legs.iter().step_by(RUN).map(|leg| leg.from.distance(centre));
+        let most = starts.fold(f64::INFINITY, f64::min) + 1e-6;
+        let is_far = |&[low, high]: &[DVec2; 2]| centre.clamp(low, high).distance(centre) > most;
+        let runs = self.legs.chunks(RUN).zip(&self.boxes).filter(|(_, around)| !is_far(around));
+        let legs = runs.flat_map(|(run, _)| run).map(|leg| (leg.distance(centre), leg));
         let nearest = legs.min_by(|a, b| a.0.total_cmp(&b.0));
         nearest.into_iter().flat_map(move |(_, leg)| leg.sides(self.half_width, mean))
     }
@@ -107,19 +123,44 @@ impl Field {
             let scale = T::from(1.0) / variance.deviation();
             [-self.within, self.within].map(|side| (T::from(self.goal[axis] + side) - mean) * scale)
         };
-        let share = |[low, high]: [T; 2]| high.cdf() - low.cdf();
         let across = scores(0, mean[0], xx);
         if xy.range() == [0.0; 2] || across[0].range()[0] > 6.0 || across[1].range()[1] < -6.0 {
             return share(across) * share(scores(1, mean[1], yy));
         }
         let [low, high] = across.map(|score| score.max((-6.0).into()).min(6.0.into()));
-        let (width, lean) = ((high - low) / (SLICES as f64).into(), xy / xx.deviation());
-        let at = |slices: f64| low + width * slices.into();
-        (0..SLICES).map(|slice| slice as f64).fold(0.0.into(), |sum, slice| {
-            let upwards = scores(1, mean[1] + lean * at(slice + 0.5), yy - lean * lean);
-            sum + share([at(slice), at(slice + 1.0)]) * share(upwards)
-        })
+        // In standard normal draws z and w, x is a function of z, and y = mean + lean * z + scatter * w.
+        // Slices are too coarse for the draw that y depends on more, so that one is integrated exactly.
+        let lean = xy / xx.deviation();
+        let rest = yy - lean * lean;
+        let by_z = || in_slices([low, high], |z| share(scores(1, mean[1] + lean * z, rest)));
+        let by_w = || {
+            in_slices([-6.0, 6.0].map(T::from), |w| {
+                let middle = T::from(self.goal.y) - mean[1] - rest.deviation() * w;
+                let [a, b] = [-self.within, self.within].map(|side| (middle + side.into()) / lean);
+                share([a.min(b), a.max(b)].map(|z| z.max(low).min(high)))
+            })
+        };
+        let is_steep = (lean * lean - rest).positive();
+        match is_steep.range() {
+            [0.0, 0.0] => by_z(),
+            [1.0, 1.0] => by_w(),
+            _ => by_z() + is_steep * (by_w() - by_z()),
+        }
     }
+}
+
+/// The probability that a standard normal draw is between these.
+fn share<T: Number>([low, high]: [T; 2]) -> T {
+    high.cdf() - low.cdf()
+}
+
+/// The integral of a function of such a draw.
+fn in_slices<T: Number>([low, high]: [T; 2], function: impl Fn(T) -> T) -> T {
+    let width = (high - low) / (SLICES as f64).into();
+    let at = |slices: f64| low + width * slices.into();
+    (0..SLICES).map(|slice| slice as f64).fold(0.0.into(), |sum, slice| {
+        sum + share([at(slice), at(slice + 1.0)]) * function(at(slice + 0.5))
+    })
 }
 
 /// At least the probability that a margin was positive at one step and is negative at the next. Each
@@ -139,4 +180,21 @@ pub fn crossing<T: Number>(before: [T; 2], after: [T; 2], covariance: T) -> T {
     let earlier = (before[0] - slope * after[0]) / scatter;
     let depth = scatter / slope * (earlier.pdf() + earlier * earlier.cdf());
     outside.min(score.max(0.0.into()).pdf() / deviation * depth)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_sides_on_a_long_route_are_those_of_the_nearest_leg() {
+        let spiral = |turn: f64| DVec2::from_angle(turn) * turn;
+        let mut field = Field::default();
+        field.set_legs(Leg::through(&Vec::from_iter((0..200).map(|at| spiral(0.1 * at as f64)))));
+        for point in (0..500).map(|at| spiral(0.05 * f64::from(at)).perp()) {
+            let nearer = |a: &&Leg, b: &&Leg| a.distance(point).total_cmp(&b.distance(point));
+            let nearest = field.legs.iter().min_by(nearer).unwrap();
+            assert!(field.sides(point.to_array()).eq(nearest.sides(0.0, point.to_array())));
+        }
+    }
 }

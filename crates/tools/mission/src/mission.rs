@@ -186,11 +186,11 @@ fn nothing(span: Span) -> Diagnostic {
 fn surround(field: &mut Field, settings: &Settings, waypoints: &[DVec2]) -> Result<(), Diagnostic> {
     if let Some([half_width, line @ ..]) = settings.get("corridor") {
         field.half_width = *half_width;
-        field.legs = match (line, waypoints) {
+        field.set_legs(match (line, waypoints) {
             ([], &[start]) => Leg::through(&[start, field.goal]),
             ([], waypoints) => Leg::through(waypoints),
             (line, _) => Leg::through(&points(line)),
-        };
+        });
         if field.legs.is_empty() {
             return Err(Diagnostic::new(
                 settings.span("corridor"),

@@ -1,7 +1,12 @@
 //! The predictions, against the paper, closed forms and Monte Carlo runs.
 
+use std::f64::consts::PI;
+
+use fastrand::Rng;
+
 use super::{answer, example};
 use crate::Verdict;
+use crate::field::Field;
 use crate::number::Number;
 
 /// The paper's Table 1, as its solver gave it.
@@ -43,12 +48,36 @@ fn a_deadline_that_one_start_misses_is_refuted_by_that_start() {
 
 #[test]
 fn dead_reckoning_on_a_slant_has_its_closed_form() {
-    // All the error is along the diagonal, on which the goal's corners are √2 times as far.
-    let text =
-        "waypoints (0, 0), (6, 6) speed 1 slip (0.1, 0) within 0.2 deadline 12 probability 0.5";
-    let score = 0.2 * 2f64.sqrt() / (0.1 * 72f64.sqrt().sqrt());
-    let last = *answer(text, 0).steps.last().unwrap();
-    assert!((last.probability - (2.0 * score.cdf() - 1.0)).abs() < 2e-3, "{last:?}");
+    // All the error is along the leg, which leaves the goal's square through its nearer side.
+    for (x, y) in [(6.0, 6.0), (1.0, 10.0), (-10.0, 1.0), (3.0, -7.0)] {
+        let text = format!(
+            "waypoints (0, 0), ({x}, {y}) speed 1 slip (0.1, 0) within 0.28 deadline 14 probability 0.5"
+        );
+        let length = f64::hypot(x, y);
+        let score = 0.28 * length / f64::abs(x).max(f64::abs(y)) / (0.1 * length.sqrt());
+        let last = *answer(&text, 0).steps.last().unwrap();
+        assert!((last.probability - (2.0 * score.cdf() - 1.0)).abs() < 1e-4, "{x} {last:?}");
+    }
+}
+
+#[test]
+fn a_tilted_gaussian_is_in_the_goal_as_often_as_fine_slices_say() {
+    let (mut rng, field) = (Rng::with_seed(4), Field { within: 1.0, ..Field::default() });
+    for _ in 0..300 {
+        let [sx, sy] = [(); 2].map(|()| 10f64.powf(1.5 * rng.f64() - 1.2));
+        let (mean, slant) = ([(); 2].map(|()| 2.0 * rng.f64() - 1.0), rng.f64() * PI);
+        let (lean, scatter) = (sy * slant.cos(), sy * slant.sin());
+        let [low, high] = [-1.0, 1.0].map(|side| ((side - mean[0]) / sx).clamp(-7.0, 7.0));
+        let width = (high - low) / 20_000.0;
+        let slice = |at: i32| {
+            let z = low + width * (f64::from(at) + 0.5);
+            let [a, b] = [-1.0, 1.0].map(|side| ((side - mean[1] - lean * z) / scatter).cdf());
+            width * z.pdf() * (b - a)
+        };
+        let excess = field.goal_probability(mean, [sx * sx, sx * lean, sy * sy])
+            - (0..20_000).map(slice).sum::<f64>();
+        assert!((-2e-3..5e-4).contains(&excess), "{excess} {mean:?} {sx} {sy} {slant}");
+    }
 }
 
 #[test]
