@@ -14,6 +14,7 @@ const PLACES: [usize; 2] = [128, 24];
 /// Pixels between samples. The even ones join samples of one colour in a mosaic.
 const DISTANCES: [usize; 3] = [1, 2, 4];
 const REACH: usize = 4;
+const SIDE: usize = 2 * REACH + 1;
 /// The median magnitude that the differences have for noise of one grey level.
 const MEDIAN: f64 = 6.0 * 0.6745;
 
@@ -21,19 +22,19 @@ const MEDIAN: f64 = 6.0 * 0.6745;
 /// 0 if it is under 9 pixels wide or high.
 pub fn noise(picture: Picture) -> f64 {
     let depth = picture.depth;
-    match (picture.colour, picture.is_deep()) {
-        (Colour::Packed { luma }, _) => estimate(&picture, |row, at| row[at + luma]),
-        (Colour::Rgb { .. }, false) => estimate(&picture, |row, at| row[at + 1]),
-        (Colour::Rgb { .. }, true) => {
-            estimate(&picture, |row, at| depth.tone(&[row[at + 2], row[at + 3]]))
-        }
-        (_, false) => estimate(&picture, |row, at| row[at]),
-        (_, true) => estimate(&picture, |row, at| depth.tone(&[row[at], row[at + 1]])),
+    match (picture.colour, picture.pixel_bytes) {
+        (Colour::Packed { luma }, _) => estimate::<2>(&picture, |pixel| pixel[luma & 1]),
+        (_, 1) => estimate::<1>(&picture, |pixel| pixel[0]),
+        (_, 2) => estimate::<2>(&picture, |pixel| depth.tone(pixel)),
+        (_, 3) => estimate::<3>(&picture, |pixel| pixel[1]),
+        (_, 4) => estimate::<4>(&picture, |pixel| pixel[1]),
+        (_, 6) => estimate::<6>(&picture, |pixel| depth.tone(&[pixel[2], pixel[3]])),
+        _ => estimate::<8>(&picture, |pixel| depth.tone(&[pixel[2], pixel[3]])),
     }
 }
 
-/// `tone` reads the pixel that starts at a byte of a row.
-fn estimate(picture: &Picture, tone: impl Fn(&[u8], usize) -> u8) -> f64 {
+/// With the size of a pixel known, a place's samples share one check of their bounds.
+fn estimate<const BYTES: usize>(picture: &Picture, tone: impl Fn(&[u8; BYTES]) -> u8) -> f64 {
     let (width, height) = picture.size();
     if width.min(height) <= 2 * REACH {
         return 0.0;
@@ -43,16 +44,17 @@ fn estimate(picture: &Picture, tone: impl Fn(&[u8], usize) -> u8) -> f64 {
     };
     let mut counts = [[0_u16; 1024]; DISTANCES.len()];
     for y in places(height, PLACES[1]) {
-        for (counts, distance) in counts.iter_mut().zip(DISTANCES) {
-            let rows = [y - distance, y, y + distance].map(|y| picture.row(y));
-            let apart = distance * picture.pixel_bytes;
-            for x in places(width, PLACES[0]) {
-                let at = x * picture.pixel_bytes;
-                let bend = |row| {
-                    let tone = |at| i32::from(tone(row, at));
-                    tone(at - apart) + tone(at + apart) - 2 * tone(at)
+        let rows: [_; SIDE] = array::from_fn(|row| picture.row(y - REACH + row));
+        for x in places(width, PLACES[0]) {
+            let tone = |row: usize, column: usize| {
+                let pixels = &rows[row][(x - REACH) * BYTES..][..SIDE * BYTES];
+                i32::from(tone(&pixels.as_chunks().0[column]))
+            };
+            for (counts, distance) in counts.iter_mut().zip(DISTANCES) {
+                let bend = |of: &dyn Fn(usize) -> i32| {
+                    of(REACH - distance) + of(REACH + distance) - 2 * of(REACH)
                 };
-                let left = bend(rows[0]) + bend(rows[2]) - 2 * bend(rows[1]);
+                let left = bend(&|row| bend(&|column| tone(row, column)));
                 counts[(left.unsigned_abs() as usize).min(1023)] += 1;
             }
         }

@@ -94,9 +94,9 @@ impl Patches {
         let [columns, rows] = region.pixels(image.size());
         let (width, height) = (columns.len(), rows.len());
         let [full, half, quarter] = &mut self.scales;
-        full.clear();
-        for row in image.rows().skip(rows.start).take(height) {
-            full.extend(row[columns.start..][..width].iter().map(|&tone| i16::from(tone)));
+        full.resize(width * height, 0);
+        for (out, row) in full.chunks_exact_mut(width.max(1)).zip(image.rows().skip(rows.start)) {
+            widen(&row[columns.start..][..width], out);
         }
         let (mut sum, mut squares) = (0, 0);
         for &tone in full.iter() {
@@ -122,6 +122,19 @@ impl Patches {
         let ratios = ratios.map(|(fine, middle)| (fine + BLANK) / (middle + BLANK));
         let sharpness = ratios.fold(f64::INFINITY, f64::min);
         Patch { mean, spread, detail: at_middle.min(at_coarse).max(0.0).sqrt(), sharpness }
+    }
+}
+
+/// The last vector overlaps the one before, since a tile's row is too short for a loop with a tail.
+#[inline(always)]
+fn widen(tones: &[u8], out: &mut [i16]) {
+    const LANES: usize = 8;
+    for (out, tones) in out.as_chunks_mut::<LANES>().0.iter_mut().zip(tones.as_chunks().0) {
+        *out = tones.map(i16::from);
+    }
+    match (out.last_chunk_mut::<LANES>(), tones.last_chunk()) {
+        (Some(out), Some(tones)) => *out = tones.map(i16::from),
+        _ => out.iter_mut().zip(tones).for_each(|(out, &tone)| *out = tone.into()),
     }
 }
 

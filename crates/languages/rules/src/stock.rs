@@ -27,7 +27,8 @@ fn field(x: usize, y: usize) -> usize {
     (clods(x, y, 13) + clods(x + 99, y, 5) + clods(x, y + 99, 2)) / 3
 }
 
-/// Random tones `size` pixels apart, blended between.
+/// Random tones `size` pixels apart, blended between. Inlined, it divides only by constants.
+#[inline(always)]
 fn clods(x: usize, y: usize, size: usize) -> usize {
     let cube = size.pow(3);
     let blend = |a: usize, b: usize, at: usize| {
