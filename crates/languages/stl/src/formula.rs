@@ -60,6 +60,20 @@ pub(crate) enum Node {
     },
 }
 
+impl Node {
+    pub fn operands(self) -> impl Iterator<Item = usize> {
+        let operands = match self {
+            Self::Number(_) | Self::Signal(_) => None,
+            Self::Not(of) | Self::Shift { of, .. } | Self::Window { of, .. } => Some([of, of]),
+            Self::Arithmetic(_, a, b) | Self::Compare(_, a, b) | Self::Logic(_, a, b) => {
+                Some([a, b])
+            }
+            Self::Until { hold, goal, .. } => Some([hold, goal]),
+        };
+        operands.into_iter().flatten()
+    }
+}
+
 /// The samples that a temporal operator looks at, both ends included.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Reach {

@@ -29,7 +29,11 @@ impl Formula {
     fn evaluate(&self, trace: &Trace, plain: bool) -> Result<Vec<f64>, TraceError> {
         let length = trace.length()?;
         let mut values: Vec<Vec<f64>> = Vec::with_capacity(self.nodes.len());
-        for node in &self.nodes {
+        let mut last_reader = vec![0; self.nodes.len()];
+        for (index, node) in self.nodes.iter().enumerate() {
+            node.operands().for_each(|operand| last_reader[operand] = index);
+        }
+        for (index, node) in self.nodes.iter().enumerate() {
             let pairs = |a: usize, b: usize| values[a].iter().zip(&values[b]);
             let result = match *node {
                 Node::Number(number) => vec![number; length],
@@ -67,6 +71,9 @@ impl Formula {
                 }
             };
             values.push(result);
+            for operand in node.operands().filter(|&operand| last_reader[operand] == index) {
+                values[operand] = Vec::new();
+            }
         }
         Ok(values.pop().unwrap_or_default())
     }
