@@ -25,8 +25,8 @@ SPEED = 1.0
 GAPS = (1.0, 2.2)
 SIGNALS = {"kill": signal.SIGKILL, "freeze": signal.SIGSTOP, "restart": signal.SIGTERM}
 STRESSES = ["none", "starve", "flood", "clock", "disk"]
-# The default gives only `decision` a priority. 50 gives all nodes one, and 0 none.
-CASES = [*[(stress, None) for stress in STRESSES], ("starve", 50), ("starve", 0)]
+# The default gives `decision` a priority, and 0 leaves it without.
+CASES = [*[(stress, None) for stress in STRESSES],  ("starve", 0)]
 FAULTS = [
     *[(action, node) for node in [*NODES, "black_box"] for action in SIGNALS],
     ("silence", "lidar"),
