@@ -1,6 +1,7 @@
-//! `safety e2e` and `safety stl`.
+//! `safety e2e`, `safety stl`, and what the documentation shows.
 
 mod common;
+mod documentation;
 mod temporal;
 
 use common::{ROOT, json, safety, shared};
