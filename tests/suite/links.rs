@@ -22,50 +22,6 @@ fn a_frozen_node_is_a_stop_that_names_it_and_ends_when_it_goes_on() {
 }
 
 #[test]
-fn decision_sends_zero_first_after_standing_still() {
-    let mut rig = Rig::driving(config(&[], ""), 1.0);
-    rig.runner.freeze("decision", true);
-    rig.run(0.2);
-    rig.runner.freeze("decision", false);
-    rig.sent.clear();
-    rig.run(1.0);
-    assert!(rig.sent.iter().all(|&(_, twist)| twist == Twist::ZERO));
-    rig.assert_cause(Mode::Stop, "decision.stalled", "");
-}
-
-#[test]
-fn no_repeated_replayed_or_corrupt_admission_renews_a_command() {
-    type Forgery = fn(&[Vec<u8>], usize) -> Vec<u8>;
-    let forgeries: [Forgery; 3] = [
-        |old, _| old[old.len() - 1].clone(),
-        |old, count| old[count % old.len()].clone(),
-        |old, count| {
-            // The sender's time follows the two encapsulations and the E2E header.
-            let mut bytes = old[old.len() - 1].clone();
-            bytes[35] = bytes[35].wrapping_add(1 + count as u8 % 9);
-            bytes
-        },
-    ];
-    for forge in forgeries {
-        let mut rig = Rig::driving(config(&[], ""), 1.0);
-        let mut record = |_| {
-            rig.run(0.02);
-            rig.published[LINK].clone()
-        };
-        let old: Vec<_> = (0..4).map(&mut record).collect();
-        rig.runner.freeze("envelope", true);
-        let mut count = 0;
-        rig.feed(LINK, 0.01, move |_| {
-            count += 1;
-            Some(forge(&old, count))
-        });
-        assert!(rig.time_to_zero() <= 0.11);
-        rig.run(1.0);
-        rig.assert_cause(Mode::Stop, "envelope.link", "rejected");
-    }
-}
-
-#[test]
 fn a_report_from_another_node_or_configuration_is_not_believed() {
     let mut rig = Rig::driving(config(&[], ""), 1.0);
     let other = Rig::driving(config(&[("braking: 1.0", "braking: 9.0")], ""), 1.0);

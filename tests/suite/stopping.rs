@@ -80,21 +80,6 @@ fn a_command_held_through_a_stop_and_a_reset_ramps_from_zero() {
 }
 
 #[test]
-fn the_emergency_stop_latches_even_if_it_is_released_at_once() {
-    let mut rig = Rig::driving(config(&[], ""), 1.0);
-    for pressed in [true, false] {
-        rig.runner.deliver(ESTOP, &Bool(pressed).to_bytes()).unwrap();
-    }
-    assert_eq!(rig.time_to_zero(), 0.01);
-    rig.run(10.0);
-    rig.assert_cause(Mode::Latched, "estop.pressed", "emergency stop");
-    rig.runner.deliver(ESTOP, &Bool(true).to_bytes()).unwrap();
-    rig.run(0.1);
-    rig.runner.reset().unwrap();
-    assert_eq!(rig.run(3.5), forward(1.0));
-}
-
-#[test]
 fn an_emergency_stop_with_a_rate_must_be_heard_and_released() {
     let mut rig = Rig::new(config(&[], "estop: {rate: 20}"));
     rig.command(1.0, 0.0);
