@@ -9,6 +9,7 @@ use safety_suite::config::Realtime;
 use crate::settings::BadInput;
 
 const PRIORITY_REMEDY: &str = "raise `ulimit -r`, or use the systemd unit";
+const MEMORY_REMEDY: &str = "raise `ulimit -l`, or use the systemd unit";
 /// `decision`'s priority unless one is set: just under that of ros2_control's loop. Its work is
 /// small and fixed, so it cannot crowd out the robot's other programs.
 const USUAL_PRIORITY: i32 = 49;
@@ -41,9 +42,29 @@ pub fn apply(settings: &Realtime, node: &str) -> Result<()> {
         // Pages are locked as they are first used, or each thread's whole stack would be.
         // SAFETY: it takes no pointer.
         check(unsafe { libc::mlockall(libc::MCL_CURRENT | libc::MCL_FUTURE | libc::MCL_ONFAULT) })
-            .with_context(|| {
-                refused("lock_memory", "raise `ulimit -l`, or use the systemd unit")
-            })?;
+            .with_context(|| refused("lock_memory", MEMORY_REMEDY))?;
+    }
+    if rank == 0
+        && let Err(error) = lock_code()
+    {
+        tracing::warn!("a slow disk can delay a stop ({error}): {MEMORY_REMEDY}");
+    }
+    Ok(())
+}
+
+/// Keeps the program and its libraries in memory, for all nodes. The code of a stop runs seldom, so
+/// it is the first that the kernel would drop, and would have to be read from disk when needed.
+fn lock_code() -> Result<()> {
+    for line in fs::read_to_string("/proc/self/maps")?.lines() {
+        let words: Vec<_> = line.split([' ', '-']).take(3).collect();
+        if let [start, end, rights] = words[..]
+            && rights.starts_with('r')
+            && line.contains(" /")
+        {
+            let (start, end) = (usize::from_str_radix(start, 16)?, usize::from_str_radix(end, 16)?);
+            // SAFETY: it changes no memory, and fails for a range that is not mapped.
+            check(unsafe { libc::mlock(std::ptr::without_provenance(start), end - start) })?;
+        }
     }
     Ok(())
 }

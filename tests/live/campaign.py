@@ -5,6 +5,7 @@ One launch serves all the trials of a stress, so each also meets what the earlie
 
 import collections
 import contextlib
+import os
 import random
 import signal
 import statistics
@@ -26,7 +27,7 @@ GAPS = (1.0, 2.2)
 SIGNALS = {"kill": signal.SIGKILL, "freeze": signal.SIGSTOP, "restart": signal.SIGTERM}
 STRESSES = ["none", "starve", "flood", "clock", "disk"]
 # The default gives `decision` a priority, and 0 leaves it without.
-CASES = [*[(stress, None) for stress in STRESSES],  ("starve", 0)]
+CASES = [*[(stress, None) for stress in STRESSES], ("starve", 0)]
 FAULTS = [
     *[(action, node) for node in [*NODES, "black_box"] for action in SIGNALS],
     ("silence", "lidar"),
@@ -76,8 +77,10 @@ class Campaign(contextlib.ExitStack):
                 step = self.random.choice([-5, 3600])
                 self.clock.step(step)
                 plant.clock_offset += step
+            # Finding a process takes time, which is not the suite's.
+            pid = self.suite.pid(target) if action in SIGNALS else None
             began = time.time()
-            with self.fault(action, target) as event:
+            with self.fault(action, target, pid) as event:
                 wait_for(lambda: plant.base.speed == 0, lambda: "it does not stop")
                 if event:
                     self.check_time(event, began)
@@ -99,7 +102,7 @@ class Campaign(contextlib.ExitStack):
         self.speeds.append(self.plant.base.speed)
 
     @contextlib.contextmanager
-    def fault(self, action, target):
+    def fault(self, action, target, pid):
         """Gives the words under which `safety check` prints its reaction time."""
         if target == "lidar":
             scanners, self.plant.scanners = self.plant.scanners, []
@@ -113,11 +116,11 @@ class Campaign(contextlib.ExitStack):
             yield "is pressed"
             wait_for(lambda: self.world.domain.call(Trigger, "safety/reset").success, lambda: "no")
         else:
-            self.suite.signal(target, SIGNALS[action])
+            os.kill(pid, SIGNALS[action])
             events = {"black_box": None, "decision": "decision dies", "envelope": "envelope dies"}
             yield events.get(target, "a monitor dies")
             if action == "freeze":
-                self.suite.signal(target, signal.SIGCONT)
+                os.kill(pid, signal.SIGCONT)
 
     def check_time(self, event, began):
         """A zero must come, or the base's timeout end the last command, within the printed time."""

@@ -233,9 +233,12 @@ def test_real_time_settings_reach_every_thread_or_are_refused(world):
     assert os.sched_getscheduler(suite.pid("black_box")) == os.SCHED_OTHER
 
 
-def test_only_decision_takes_a_priority_unasked(world):
+def test_decision_takes_a_priority_and_locks_its_code_unasked(world):
     _, suite = world.drive()
     is_permitted = world.run("chrt", "--rr", "49", "true").returncode == 0
     raised = {name for name, pid in suite.nodes().items() if os.sched_getscheduler(pid)}
     assert raised == ({"decision"} if is_permitted else set())
     assert ("without real-time priority" in suite.log.read_text()) != is_permitted
+    status = Path(f"/proc/{suite.pid('decision')}/status").read_text()
+    is_locked = int(status.split("VmLck:")[1].split()[0]) > 10_000
+    assert is_locked or "a slow disk can delay a stop" in suite.log.read_text()
