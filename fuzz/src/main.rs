@@ -23,7 +23,7 @@ use std::{env, fs, process};
 /// A name, what is done with an input, and the inputs to start from.
 type Target = (&'static str, fn(&[u8]), fn() -> Vec<Vec<u8>>);
 
-const TARGETS: [Target; 15] = [
+const TARGETS: [Target; 18] = [
     ("bag", bags::read, bags::seeds),
     ("metadata", bags::read_metadata, bags::metadata_seeds),
     ("ros1", messages::rewrite, messages::ros1_seeds),
@@ -39,6 +39,9 @@ const TARGETS: [Target; 15] = [
     ("labels", texts::labels, texts::labels_seeds),
     ("options", texts::options, texts::options_seeds),
     ("rules", texts::rules, texts::rules_seeds),
+    ("stream", texts::stream, texts::stream_seeds),
+    ("stl", texts::stl, texts::stl_seeds),
+    ("mission", texts::mission, texts::mission_seeds),
 ];
 
 static CHOSEN: LazyLock<Target> = LazyLock::new(|| {

@@ -5,9 +5,12 @@ use std::path::Path;
 
 use safety_base::Stamp;
 use safety_evaluate::{Labels, Setup};
+use safety_mission::{Given, Mission};
 use safety_rules::{Evaluator, Program};
 use safety_sim::Scenario;
 use safety_sim::fault::Injection;
+use safety_stl::{Formula, Trace, Watch};
+use safety_stream::{Machine, World};
 use safety_suite::{Config, Figures, Runner, Start, wire};
 use safety_vision::Picture;
 
@@ -101,4 +104,49 @@ pub fn rules(input: &[u8]) {
 
 pub fn rules_seeds() -> Vec<Vec<u8>> {
     files(&["crates/languages/rules/src", "crates/languages/rules/benches"], "visal")
+}
+
+/// A program that compiles must also run.
+pub fn stream(input: &[u8]) {
+    let Ok(program) = safety_stream::Program::compile("a.zls", &String::from_utf8_lossy(input))
+    else {
+        return;
+    };
+    for mut machine in
+        [World::Model, World::Robot].into_iter().flat_map(|it| Machine::new(&program, it))
+    {
+        (0..3).for_each(|step| machine.step(&[step.into(); 4], &[0.5; 4]));
+    }
+}
+
+pub fn stream_seeds() -> Vec<Vec<u8>> {
+    files(&["config/examples", "crates/robot/decision/src", "crates/robot/envelope/src"], "zls")
+}
+
+/// A formula that parses must also be judged, on a trace and sample by sample.
+pub fn stl(input: &[u8]) {
+    let Ok(formula) = Formula::parse(&String::from_utf8_lossy(input)) else { return };
+    let add = |trace: Trace, name| trace.with(name, vec![1.0, 0.0, -2.5]);
+    _ = formula.robustness(&formula.signals().fold(Trace::periodic(0.5), add));
+    if let Ok(mut watch) = Watch::new(&formula, 0.5) {
+        (0..3).for_each(|step| _ = watch.step(&vec![step.into(); formula.signals().len()]));
+    }
+}
+
+pub fn stl_seeds() -> Vec<Vec<u8>> {
+    let seeds = [
+        "always(speed > 1 implies eventually[0,2s](gap >= 3))",
+        "out = (abs(x) / 2 < pow(y, 1e-3)) until[1:2] rise(\"a b\") xor H[0,500ms] !x; // note",
+    ];
+    seeds.map(Into::into).into()
+}
+
+/// Only as far as the flow functions, since a prediction may rightly take seconds.
+pub fn mission(input: &[u8]) {
+    let path = Path::new(ROOT).join("config/examples/any.mission");
+    _ = Mission::parse(&String::from_utf8_lossy(input), &path, Given::default());
+}
+
+pub fn mission_seeds() -> Vec<Vec<u8>> {
+    files(&["config/examples"], "mission")
 }
