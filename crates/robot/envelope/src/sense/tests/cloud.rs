@@ -60,6 +60,7 @@ fn a_sweep_ended_before_it_arrived_and_without_times_lasted_a_period() {
         ([0.0, 0.0], 5.0, -0.05, -0.05),
         ([0.14, -0.06], 10.0, -0.06, 0.04),
         ([0.18, 0.1], 10.0, -0.03, 0.06),
+        ([0.2, -0.02], 10.0, -0.07, 0.04),
     ] {
         let mut bench = Bench::still(0.8);
         bench.settings.lidars[0].feed.rate = rate;

@@ -36,6 +36,7 @@ fn follow<const N: usize>(limits: &Limits, profiles: [Profile; N]) -> [([f32; 64
     }
     let terrain = survey(limits, &points);
     let rims: Vec<_> = terrain.rims().collect();
+    assert!(!rims.contains(&Vec2::ZERO));
     std::array::from_fn(|index| {
         let sector = 8 * index + 3;
         let edge = polar(sector as f32 / 128.0 * TAU - PI, 1.0);
@@ -158,6 +159,7 @@ fn a_wall_from_a_dip_up_to_the_level_before_it_is_a_ditch() {
             (&[before, (10, &[-0.085, 0.15])], 1.1),
             (&[before, (10, &[-0.075, 0.15])], 0.0),
             (&[(10, &[-0.2, 0.0])], 0.0),
+            (&[before, (10, &[-0.1, 0.02])], 0.0),
         ],
     );
 }
@@ -181,6 +183,12 @@ fn the_steepest_ray_is_one_that_ends_on_a_surface() {
     for ((.., steepest), expected) in follow(&LIMITS, profiles).into_iter().zip([0.3, 0.0, 0.0]) {
         near(steepest, expected);
     }
+}
+
+#[test]
+fn rays_that_start_above_the_sensors_frame_fall_from_there() {
+    let [(_, rim, steepest)] = follow(&Limits { lift: 0.4, ..LIMITS }, [&[(10, &[-0.6; 2])]]);
+    near([rim, steepest].map(f64::from), [1.4, 1.8 / 2.1]);
 }
 
 #[test]
