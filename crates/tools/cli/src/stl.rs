@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{anyhow, ensure};
 use safety_stl::{Formula, Trace, TraceError};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use crate::table::{self, Decimal, Table};
 use crate::{output, status};
@@ -31,11 +31,13 @@ pub struct Args {
 #[derive(Serialize)]
 struct Verdict {
     satisfied: bool,
-    #[serde(serialize_with = "with_infinities")]
-    robustness: Vec<f64>,
+    robustness: Vec<Robustness>,
     /// The first row at which what must always hold does not, counted from 0.
     first_violation: Option<usize>,
 }
+
+#[derive(Serialize)]
+struct Robustness(#[serde(serialize_with = "safety_lab::number_or_word")] f64);
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let formula = Formula::parse(&args.formula)?;
@@ -64,7 +66,7 @@ fn judge(formula: &Formula, trace: &Trace) -> Result<Verdict, TraceError> {
     let each = formula.invariant().map(|inner| inner.holds(trace)).transpose()?;
     Ok(Verdict {
         satisfied: formula.holds(trace)?[0],
-        robustness: formula.robustness(trace)?,
+        robustness: formula.robustness(trace)?.into_iter().map(Robustness).collect(),
         first_violation: each.and_then(|each| each.iter().position(|holds| !holds)),
     })
 }
@@ -72,7 +74,7 @@ fn judge(formula: &Formula, trace: &Trace) -> Result<Verdict, TraceError> {
 fn describe(verdict: &Verdict, trace: &Trace, lines: &[u64]) -> String {
     let word = if verdict.satisfied { "satisfied" } else { "violated" };
     // Rounding hides the last bits of a subtraction.
-    let margin: f64 = format!("{:.9e}", verdict.robustness[0]).parse().unwrap_or_default();
+    let margin: f64 = format!("{:.9e}", verdict.robustness[0].0).parse().unwrap_or_default();
     let mut text = format!("{word}, with robustness {margin}\n");
     if let Some(row) = verdict.first_violation {
         let time = trace.times().map_or(String::new(), |times| format!(", at {} s", times[row]));
@@ -83,12 +85,4 @@ fn describe(verdict: &Verdict, trace: &Trace, lines: &[u64]) -> String {
         None => "bounds count rows, since there is no `time` column",
     };
     format!("{text}{} rows; {bounds}", lines.len())
-}
-
-/// JSON has no infinite numbers.
-fn with_infinities<S: Serializer>(values: &[f64], to: S) -> Result<S::Ok, S::Error> {
-    to.collect_seq(values.iter().map(|&value| match value.is_finite() {
-        true => serde_json::Value::from(value),
-        false => value.to_string().into(),
-    }))
 }

@@ -1,5 +1,6 @@
 //! A laboratory for controllers: four benchmark systems with classical and learned control, judged by
-//! temporal logic, and a search for the inputs that break any scenario. Nothing here runs on a robot.
+//! temporal logic, and a search for the inputs that break any scenario. Nothing here runs on a robot,
+//! and it must not know how the suite judges.
 
 mod benchmark;
 mod experiment;
@@ -23,7 +24,7 @@ pub use crate::falsify::{Finding, Method, falsify};
 pub use crate::field::judge_field;
 pub use crate::metrics::{Deviation, Metrics};
 pub use crate::network::Network;
-pub use crate::signals::{Signals, Verdict};
+pub use crate::signals::{Signals, Verdict, number_or_word};
 pub use crate::source::Source;
 pub use crate::space::Space;
 pub use crate::system::{SYSTEMS, System};

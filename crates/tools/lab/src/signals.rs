@@ -99,7 +99,7 @@ impl fmt::Display for Verdict {
     }
 }
 
-/// JSON has no infinity.
-fn number_or_word<S: Serializer>(value: &f64, to: S) -> Result<S::Ok, S::Error> {
+/// Serialises a robustness, as a word if it is infinite, since JSON has no such number.
+pub fn number_or_word<S: Serializer>(value: &f64, to: S) -> Result<S::Ok, S::Error> {
     if value.is_finite() { to.serialize_f64(*value) } else { to.collect_str(value) }
 }
