@@ -131,6 +131,9 @@ fn document(Checked { file, values, findings }: &Checked) -> Value {
             entry["broken"] = clauses(&trace.broken).into();
             entry["steps"] = trace.steps.iter().map(step).collect();
         }
+        if let Verdict::Undecided(reason) = &it.verdict {
+            entry["reason"] = reason.as_str().into();
+        }
         entry
     };
     json!({"file": file, "parameters": values, "findings": Vec::from_iter(findings.iter().map(finding))})

@@ -17,6 +17,8 @@ use crate::{Clause, Machine, Module, Program, Unfit, World};
 /// How far a counterexample is looked for: by running a node that has no inputs, and by Z3.
 const RUN_STEPS: usize = 10_000;
 const SEARCH_STEPS: usize = 24;
+/// How many seeds share the time for one question.
+const TRIES: u32 = 4;
 
 /// What became of one node or lemma.
 #[derive(Clone, Debug)]
@@ -132,7 +134,7 @@ impl Prover<'_> {
         // A lemma's only assumptions are types, and whatever uses it must meet them.
         let is_lemma = self.program.role == Role::Lemma && !self.fixed.is_empty();
         if !system.assumptions.is_empty() && !is_lemma {
-            match self.ask(Goal::Possible, depth + 1, true, Exact, self.limit, 0)? {
+            match self.ask_exactly(Goal::Possible, depth + 1, true)? {
                 Outcome::Impossible => return Err(Error::Contradictory(self.program.name.clone())),
                 Outcome::Unknown(reason) => return Ok(Verdict::Undecided(reason)),
                 Outcome::Found(_) => {}
@@ -156,7 +158,6 @@ impl Prover<'_> {
 
     /// Tries the ways to ask one question until one settles it.
     fn decide(&mut self, goal: Goal, last: usize) -> io::Result<Outcome> {
-        let share = self.limit / 4;
         if !self.program.system.facts.is_empty() {
             if let Outcome::Impossible = self.ask(goal, last, false, Opaque, self.limit, 0)? {
                 return Ok(Outcome::Impossible);
@@ -166,10 +167,16 @@ impl Prover<'_> {
                 return Ok(found);
             }
         }
-        let mut outcome = self.ask(goal, last, false, Exact, share, 0)?;
-        for seed in 1..4 {
+        self.ask_exactly(goal, last, false)
+    }
+
+    /// Whether Z3 settles a question with products is partly luck, so it gets several tries.
+    fn ask_exactly(&mut self, goal: Goal, last: usize, fix: bool) -> io::Result<Outcome> {
+        let share = self.limit / TRIES;
+        let mut outcome = self.ask(goal, last, fix, Exact, share, 0)?;
+        for seed in 1..TRIES {
             if let Outcome::Unknown(_) = outcome {
-                outcome = self.ask(goal, last, false, Exact, share, seed)?;
+                outcome = self.ask(goal, last, fix, Exact, share, seed)?;
             }
         }
         Ok(outcome)
@@ -239,9 +246,7 @@ impl Prover<'_> {
         let wanted: Vec<_> = claims.chain(cells).filter(|_| wants_trace).collect();
 
         let (status, outcome) = match z3::ask(&text, &wanted, limit, seed)? {
-            Answer::Unknown(said) => {
-                return Ok(Outcome::Unknown(format!("Z3 answered `{said}` within the time limit")));
-            }
+            Answer::Unknown(reason) => return Ok(Outcome::Unknown(reason)),
             Answer::Sat(_) if products == Opaque => {
                 return Ok(Outcome::Unknown("the lemmas are too weak".into()));
             }

@@ -92,11 +92,16 @@ impl Question<'_> {
         lines.join("\n") + "\n(check-sat)\n"
     }
 
+    /// No real number is infinite, so a parameter that is stays open.
+    fn value_of(&self, id: Id) -> Option<f64> {
+        self.fixed.iter().find(|fixed| fixed.0 == id && fixed.1.is_finite()).map(|fixed| fixed.1)
+    }
+
     fn varies(&self, id: Id) -> bool {
         let cone = self.system.cone([id], |_, all| all);
         let is_open = |id: Id| match self.system.terms[id].0 {
             Term::Literal(_) | Term::Apply(..) => false,
-            _ => self.fixed.iter().all(|fixed| fixed.0 != id),
+            _ => self.value_of(id).is_none(),
         };
         (0..cone.len()).any(|id| cone[id] && is_open(id))
     }
@@ -112,8 +117,8 @@ impl Question<'_> {
             Term::Literal(bits) => return number(f64::from_bits(*bits)),
             Term::Unknown(index) => {
                 let unknown = &self.system.unknowns[*index];
-                return match self.fixed.iter().find(|fixed| fixed.0 == id) {
-                    Some(&(_, value)) => number(value),
+                return match self.value_of(id) {
+                    Some(value) => number(value),
                     None if step > 0 && matches!(unknown.origin, Origin::Parameter(_)) => {
                         is(&name(id, 0))
                     }

@@ -149,11 +149,20 @@ fn branches_roots_and_contracts_are_proved() {
     for text in [
         "let g (x: {v: float | v > 0.}) = x let node f x = if x > 1. then g x else 0.",
         "let node f x = assume x >= 4.; assert sqrt x >= 2.; x",
+        "let param never = 1. / 0. let node f x = assume x > never; assert x + 1. > never; x",
         "let node f () = let rec (n: {v: int | 0 <= v && v < 7}) = 0 fby (n + 1) mod 7 in n",
         "let contract c (x, y) = assume x > 1.; guarantee y > 2.
          let node f x = satisfies c (x, 2. * x); x",
     ] {
         assert_eq!(verify(text, 0)["verdict"], "proved", "{text}");
+    }
+}
+
+#[test]
+fn a_counterexample_keeps_irrational_and_tiny_values() {
+    for (given, value) in [("x * x = 2. && x < 0.", -(2f64.sqrt())), ("x = 1e-25", 1e-25)] {
+        let finding = verify(&format!("let node f x = assume {given}; assert x = 0.; x"), 1);
+        assert!((finding["steps"][0]["x"].as_f64().unwrap() / value - 1.0).abs() < 1e-12);
     }
 }
 
