@@ -8,6 +8,7 @@ use crate::rig::*;
 
 const LINK: &str = "/safety/link/envelope";
 
+// Verifies: R16
 #[test]
 fn a_frozen_node_is_a_stop_that_names_it_and_ends_when_it_goes_on() {
     for (node, within) in NODES.into_iter().zip([0.32, 0.32, 0.32, 0.1]) {
@@ -21,6 +22,7 @@ fn a_frozen_node_is_a_stop_that_names_it_and_ends_when_it_goes_on() {
     }
 }
 
+// Verifies: R17
 #[test]
 fn a_report_from_another_node_or_configuration_is_not_believed() {
     let mut rig = Rig::driving(config(&[], ""), 1.0);
@@ -30,6 +32,7 @@ fn a_report_from_another_node_or_configuration_is_not_believed() {
     }
 }
 
+// Verifies: R18
 #[test]
 fn the_envelope_admits_nothing_until_earlier_commands_have_run_out() {
     let mut rig = Rig::new(config(&[], ""));

@@ -9,6 +9,7 @@ use crate::rig::*;
 const ESTOP: &str = "/safety/estop";
 const OVERRIDE: &str = "override: {topic: /rescue, enable: /enable, max_speed: 0.3}\n";
 
+// Verifies: R11, R29
 #[test]
 fn a_silent_sensor_stops_within_the_printed_time_and_is_named() {
     for (topic, check) in [("/scan", "front.timeout"), ("/odom", "odometry.timeout")] {
@@ -26,6 +27,7 @@ fn a_silent_sensor_stops_within_the_printed_time_and_is_named() {
     }
 }
 
+// Verifies: R29
 #[test]
 fn the_printed_times_follow_the_reactions() {
     let printed = |rig: &Rig, topic: &str| {
@@ -49,6 +51,7 @@ fn the_printed_times_follow_the_reactions() {
     }
 }
 
+// Verifies: R10
 #[test]
 fn nothing_moves_before_the_first_good_scan() {
     let mut rig = Rig::new(config(&[], ""));
@@ -63,6 +66,7 @@ fn nothing_moves_before_the_first_good_scan() {
     assert_eq!(rig.published["/safety/stop"], Bool(false).to_bytes());
 }
 
+// Verifies: R26, R27
 #[test]
 fn a_command_held_through_a_stop_and_a_reset_ramps_from_zero() {
     let mut rig = Rig::driving(config(&[], ""), 1.0);

@@ -74,6 +74,7 @@ fn a_cart_that_brakes_late_is_refuted_at_its_collision_and_the_repair_is_proved(
     assert!((steps[86]["gap"].as_f64().unwrap() + 0.00592).abs() < 1e-9);
 }
 
+// Verifies: R1, R2, R18, R26, R27
 #[test]
 fn the_suite_is_proved_for_a_configuration_and_the_obligations_check_again() {
     let folder = tempfile::tempdir().unwrap();
