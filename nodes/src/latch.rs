@@ -24,18 +24,29 @@ impl LatchFile {
         self.folder.join("latch.txt")
     }
 
-    /// The cause, if latched. Only a file that is known to be absent means that it is not.
+    /// The cause, if latched. Only a file that is absent, and could have been written, means that
+    /// it is not.
     pub fn load(&self) -> Option<String> {
         let (path, mut text) = (self.path(), String::new());
         let read =
             File::open(&path).and_then(|file| file.take(LONGEST_CAUSE).read_to_string(&mut text));
         let cause = text.replace(char::is_control, " ");
         match read {
-            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            Err(error) if error.kind() == ErrorKind::NotFound => self.unwritable(),
             Err(error) => Some(format!("{} is unreadable: {error}", path.display())),
             Ok(_) if cause.trim().is_empty() => Some(format!("{} names no cause", path.display())),
             Ok(_) => Some(cause.trim().into()),
         }
+    }
+
+    /// Also makes the folder, while there is room for it. A full disk alone stops nothing.
+    fn unwritable(&self) -> Option<String> {
+        let tried =
+            fs::create_dir_all(&self.folder).and_then(|()| tempfile::tempfile_in(&self.folder));
+        let error = tried.err()?;
+        let is_full = matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded);
+        let folder = self.folder.display();
+        (!is_full).then(|| format!("no latch can be kept in {folder} ({error}): set $ROS_HOME"))
     }
 
     fn store(&self, cause: Option<&str>) -> io::Result<()> {
@@ -73,8 +84,6 @@ impl LatchWriter {
     pub fn start(file: LatchFile) -> Self {
         let (changes, received) = mpsc::channel::<Option<String>>();
         let thread = thread::spawn(move || {
-            // While there is room for it. A failure shows when the latch is stored.
-            let _ = fs::create_dir_all(&file.folder);
             let mut next = received.recv().ok();
             while let Some(cause) = next {
                 let Err(error) = file.store(cause.as_deref()) else {
@@ -120,6 +129,11 @@ mod tests {
         assert_eq!((file("/").load(), file("/a/b").load()), (None, None));
         file("/a").store(None).unwrap();
         assert_eq!(file("/a").load(), None);
+    }
+
+    #[test]
+    fn so_that_a_restart_clears_none_a_folder_that_cannot_be_written_is_a_latch() {
+        assert!(LatchFile::new("/proc/ros".into()).load().unwrap().contains("set $ROS_HOME"));
     }
 
     #[test]

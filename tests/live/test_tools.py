@@ -52,6 +52,10 @@ def second_publisher(world, _plant, _config):
     world.domain.node("behavior_server").create_publisher(Twist, "cmd_vel", RELIABLE)
 
 
+def volatile_button(world, _plant, _config):
+    world.domain.node("button").create_publisher(Bool, "safety/estop", RELIABLE)
+
+
 def locked_mux(world, _plant, _config):
     mux = world.domain.node("twist_mux")
     mux.create_publisher(Twist, "cmd_vel_in", RELIABLE)
@@ -104,6 +108,8 @@ MISTAKES = {
     "output": (setting("command.output.topic", "out"), "no base subscribes", "/cmd_vel waits"),
     "stamped": (setting("command.output.stamped", True), "/plant takes", "stamped: false"),
     "estop": (setting("estop", {"rate": 10}), "nothing comes on /safety/estop", "start its sender"),
+    "button": (volatile_button, "/button sends on /safety/estop", "transient local"),
+    "late": (stamps(lambda: -1), "s old", "raise `lidars.front.timeout`"),
     "bypass": (second_publisher, "/behavior_server also publishes", "to /cmd_vel_in"),
     "lock": (locked_mux, "locked by safety/stop", "out of its locks"),
     "simulator": (stamps(lambda: 100 - time.time(), True), "its stamp is 1", "use_sim_time:=true"),

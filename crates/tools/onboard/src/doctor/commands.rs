@@ -100,5 +100,12 @@ fn emergency_stop(visit: &mut Visit) {
     } else if visit.config.estop.rate.is_some() && topic.messages.is_empty() {
         let cause = format!("`estop.rate` is set, and nothing comes on {full}");
         visit.fault("estop", cause, "start its sender; if it sends only changes, take the key out");
+    } else if visit.config.estop.rate.is_none()
+        && let Some(Endpoint { node, .. }) = topic.publishers.iter().find(|p| !p.retained)
+    {
+        let cause =
+            format!("a press that {node} sends on {full} while `decision` restarts is lost");
+        let remedy = "publish it reliably and transient local, or repeat it and set `estop.rate`";
+        visit.fault("estop", cause, remedy);
     }
 }

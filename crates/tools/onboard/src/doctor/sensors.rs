@@ -132,7 +132,14 @@ fn stamps(visit: &mut Visit, feed: &Feed, messages: &[Heard]) {
         return;
     }
     let section = section(visit, &feed.source);
-    let arrival = format!("`{section}.stamps: arrival`");
+    let is_lidar = visit.config.lidars.contains_key(&feed.source);
+    let latency = if is_lidar { ", with minus its latency as `stamp_offset`" } else { "" };
+    let arrival = format!("`{section}.stamps: arrival`{latency}");
+    // An offset would take a real delay out of the braking law.
+    let if_late = match now > stamp {
+        true => format!("if its data really is that old, raise `{section}.timeout`; otherwise "),
+        false => String::new(),
+    };
     let simulated = !visit.survey.topic("/clock").publishers.is_empty();
     let remedy = match (stamp.is_date(), now.is_date()) {
         _ if stamp == first => format!("mend its driver, or set {arrival}"),
@@ -140,8 +147,8 @@ fn stamps(visit: &mut Visit, feed: &Feed, messages: &[Heard]) {
         (false, true) => format!("set {arrival}"),
         (true, false) => "give its driver and the suite the same use_sim_time".into(),
         _ => format!(
-            "synchronise its clock with this computer's; or set `{section}.stamp_offset: {:.1}`; \
-             or, if that drifts, {arrival}",
+            "{if_late}synchronise its clock with this computer's; or set \
+             `{section}.stamp_offset: {:.1}`; or, if that drifts, {arrival}",
             *now - *stamp
         ),
     };
