@@ -65,7 +65,7 @@ pub struct Trace {
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The solver did not start.
-    #[error("cannot run `z3` ({0}); install it with `sudo apt install z3`")]
+    #[error("cannot run `z3`; install it with `sudo apt install z3`")]
     Solver(#[from] io::Error),
     /// Anything would follow from these assumptions.
     #[error("the assumptions of `{0}` contradict each other or its parameters' values")]
