@@ -187,6 +187,8 @@ def test_the_deb_installs_and_its_launch_drives_the_simulated_robot(world):
     installed = world.run("dpkg", *options, "--install", built.stdout.strip())
     assert installed.returncode == 0, installed.stderr
     assert (root / "usr/lib/systemd/system/safety@.service").is_file()
+    [notices] = root.glob("usr/share/doc/*/copyright")
+    assert "==== tokio-" in notices.read_text()
 
     prefix = root / "opt/ros" / os.environ["ROS_DISTRO"]
     for name, folder in [("AMENT_PREFIX_PATH", prefix), ("LD_LIBRARY_PATH", prefix / "lib")]:
