@@ -124,6 +124,8 @@ class Campaign(contextlib.ExitStack):
 
     def check_time(self, event, began):
         """A zero must come, or the base's timeout end the last command, within the printed time."""
+        # A robot that stood already has not waited for either.
+        wait_for(lambda: self.plant.base.time > began + 2 * robot.TIMEOUT, lambda: "no time passes")
         commands = self.plant.commands_since(began - robot.TIMEOUT)
         ends = [command.sent for command in commands if command.sent >= began and not command.speed]
         following = [command.sent for command in commands[1:]] + [float("inf")]
