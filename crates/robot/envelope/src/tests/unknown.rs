@@ -69,6 +69,36 @@ fn the_walk_finds_what_asking_about_every_place_does() {
 }
 
 #[test]
+fn a_corner_that_swings_out_of_sight_only_in_the_middle_of_a_block_is_found() {
+    let (spin, mut limited) = (Twist::new(0.0, 0.0, 2.0), 0);
+    for behind in (0..12).map(|step| 1.44 + 0.008 * f64::from(step)) {
+        // The front left corner is farthest from this sensor after four or five steps.
+        let mount = DAffine3::from_translation((DVec2::from_angle(1.09) * -behind).extend(0.3));
+        let mut world = World::new(|settings| {
+            (settings.lidars[0].mount, settings.lidars[0].trusted_range) = (Some(mount), 1.97);
+        });
+        let unknown = walk(world.look(|_| false), spin, [0.0, 0.39]);
+        near([unknown.travel, unknown.speed], ask_everywhere(&world, spin, 0.39));
+        limited += usize::from(unknown.travel > 0.0 && unknown.place.is_some());
+    }
+    assert!(limited > 0);
+}
+
+#[test]
+fn a_blind_robot_knows_only_the_ground_under_it_and_is_not_limited_at_the_blind_speed() {
+    let world = World::new(|_| ());
+    let scene = world.scene();
+    let mut knowledge = Knowledge::new(&scene);
+    assert_eq!([0.39, 0.41].map(|x| knowledge.is_clear(DVec2::X * x)), [true, false]);
+    for (speed, travel) in [(0.3, 0.5), (0.31, 0.0)] {
+        // Another arc has already limited it to a crawl.
+        let mut unknown = Unknown { travel: 0.5, place: None, speed: 0.3 };
+        knowledge.walk(ahead(1.0), speed, [0.0, 1.0], &mut unknown);
+        near(unknown.travel, travel);
+    }
+}
+
+#[test]
 fn it_goes_from_the_block_of_steps_that_holds_its_start_to_its_end() {
     let blind = World::new(|_| ());
     for (from, end, steps) in
@@ -88,6 +118,7 @@ fn a_sector_that_goes_blind_is_clear_only_for_the_sweeps_that_the_law_counts() {
     for known in [true, true, false] {
         world.drive(ahead(1.0)).look(|_| true);
         assert_eq!(walk(&world, ahead(1.0), [0.0, 1.0]).place.is_none(), known);
+        assert_eq!(Knowledge::new(&world.scene()).is_clear(DVec2::X), known);
     }
 }
 

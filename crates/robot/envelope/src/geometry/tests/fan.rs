@@ -168,6 +168,14 @@ fn braking_may_straighten_the_arc_and_is_slower_then() {
 }
 
 #[test]
+fn straight_on_is_left_out_only_if_an_arc_ends_within_a_millimetre_of_it() {
+    for (turn, added) in [(0.0003, false), (0.0004, true)] {
+        let fan = fan(&[left(turn), left(0.3)], 2.0, Some(Braking { speed: 1.0, time: 0.0 }));
+        assert_eq!(fan.paths.iter().any(|path| path.twist.turn == 0.0), added);
+    }
+}
+
+#[test]
 fn braking_may_go_on_turning_and_drift_inwards() {
     for (twist, speed, time, angle, steps, drifts) in [
         (left(0.6), 1.6, 0.8, 0.48, 5, true),
