@@ -70,7 +70,8 @@ fn polar(angle: f32, distance: f32) -> Vec2 {
 fn assert_clear(view: &View, bearing: f32, expected: Option<[f64; 2]>) {
     let middles = (0..128).map(|cell| (cell as f32 + 0.5) * view.cell());
     let mut clear = middles.filter(|&far| view.is_clear_along(polar(bearing, far), 0.0, 0.0));
-    let found = clear.next().map(|first| [first, clear.last().unwrap_or(first)].map(f64::from));
+    let found =
+        clear.next().map(|first| [first, clear.next_back().unwrap_or(first)].map(f64::from));
     within(found.unwrap_or([-1.0; 2]), expected.unwrap_or([-1.0; 2]), 0.07);
 }
 
