@@ -69,6 +69,11 @@ fn a_limit_rises_by_a_little_only_on_another_way_or_after_a_rest() {
         }
         assert_eq!(share > before + 1e-6, rises, "{angles:?}");
     }
+    // Nor if only a little more is asked for.
+    let mut pilot = Pilot::default();
+    let [before, after] =
+        [&nearer, &farther].map(|world| judge(&mut pilot, world, ahead(0.9)).share);
+    assert!(before < 1.0 && after == before, "{before}, {after}");
 }
 
 #[test]
@@ -97,6 +102,14 @@ fn after_a_stop_a_command_evades_if_its_path_misses_all_that_was_in_the_way() {
 }
 
 #[test]
+fn a_command_does_not_evade_the_leaf_that_stops_it() {
+    let leafy = world(&[[0.41, 0.1]], |settings| settings.terrain.leaves = 0.1);
+    let timing = Timing { travelled: 0.0, ..timing(0.0) };
+    let verdict = Pilot::default().judge(&leafy.scene(), ahead(1.0), std::iter::empty(), timing);
+    assert_eq!((verdict.share, verdict.evades), (0.0, false));
+}
+
+#[test]
 fn where_braking_would_swing_the_tail_into_a_thing_a_lower_speed_is_searched_for() {
     let command = Twist::new(1.6, 0.0, 1.5);
     let judge = |world: &World, command, bound| {
@@ -118,4 +131,16 @@ fn where_braking_would_swing_the_tail_into_a_thing_a_lower_speed_is_searched_for
     assert!(judge(&swings, command * (verdict.share + 1.0 / 16.0), 0.0).share < 1.0);
     // A robot that is already fast takes as long to stop, whatever it is told.
     assert!(judge(&swings, command * verdict.share, 2.0).share < 1.0);
+    for y in [-0.46, -0.48, -0.49, -0.5] {
+        let swings = brakes(y);
+        let share = judge(&swings, command, 0.0).share;
+        assert!(
+            share == 1.0 || judge(&swings, command * (share + 1.0 / 16.0), 0.0).share < 1.0,
+            "{y}"
+        );
+    }
+    // And one that may exceed its command takes as long as one that is known to.
+    let (mut sloppy, slower) = (swings, command * verdict.share);
+    sloppy.settings.law.speed_error = 0.5;
+    assert!(judge(&sloppy, slower, 0.0).share < 1.0);
 }

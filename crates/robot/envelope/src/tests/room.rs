@@ -210,3 +210,21 @@ fn one_point_of_a_hedge_that_leans_into_the_side_margin_is_found_wherever_it_is_
         near(limit.cause.place().unwrap(), hedge[leaning as usize]);
     }
 }
+
+#[test]
+fn points_far_apart_are_found_by_an_outline_beside_the_origin() {
+    let mut world = World::new(|all| all.set_footprint(rectangle([-0.4, 0.5], [0.4, 1.1])));
+    near(room(world.show(&[[1.4, -1.2], [1.4, 0.85]])).hard.travel, 1.0);
+}
+
+#[test]
+fn an_arc_is_walked_too_if_an_object_fits_between_it_and_the_commanded_one() {
+    // All is unknown from 0.03 m to the left of the robot, and the second arc ends 0.06 m aside.
+    let mount = Some(DAffine3::from_translation(DVec3::new(-1.0, 0.33, 0.3)));
+    let mut world = World::new(|settings| settings.lidars[0].mount = mount);
+    world.look(|bearing| bearing > 0.001);
+    for (turn, cause) in [(0.0, false), (0.02, true)] {
+        let (_, room) = survey(&world, &[ahead(1.0), Twist::new(1.0, 0.0, turn)], None);
+        assert_eq!(matches!(room.soft.cause, Cause::Unknown(_)), cause);
+    }
+}
