@@ -8,7 +8,7 @@ use safety_base::Twist;
 
 use super::{SHAPES, inside};
 use crate::geometry::path::{Obstacle, Path, Sides, advance};
-use crate::tests::{BODY, ahead, between, near, within};
+use crate::tests::{BODY, ahead, between, near, rectangle, within};
 use crate::{Footprint, Polygon};
 
 /// The travel at which a path reports a point, if it does.
@@ -141,6 +141,20 @@ fn a_slow_arc_is_no_straight_line() {
     let (outline, twist) = (Polygon::new(&BODY).unwrap(), Twist::new(1.0, 0.0, 0.5));
     let travel = |twist| touch(&Path::arc(twist), &outline, Sides([0.0; 2]), point(2.0, 2.0), 1e9);
     near(travel(twist * 1e-5).unwrap() * 1e-5, entry(&outline, twist, dvec2(2.0, 2.0)));
+}
+
+#[test]
+fn no_point_is_skipped_with_a_fast_twist_a_wide_margin_or_an_outline_beside_the_origin() {
+    let (body, beside) = (Polygon::new(&BODY).unwrap(), rectangle([-0.4, -1.1], [0.4, -0.5]));
+    for (outline, twist, side, at, travel) in [
+        (&body, ahead(4.0), 0.0, point(8.4, 0.0), 2.0),
+        (&body, ahead(4.0), 3.0, point(8.4, 3.2), 2.0),
+        (&body, Twist::new(0.0, 0.0, 4.0), 6.0, point(0.0, 6.375), 0.6f64.asin() / 4.0),
+        (&beside, ahead(1.0), 0.0, point(2.4, -0.8), 2.0),
+    ] {
+        let found = touch(&Path::arc(twist), outline, Sides([side; 2]), at, travel + 0.01);
+        near(found.unwrap_or(-1.0), travel);
+    }
 }
 
 #[test]
