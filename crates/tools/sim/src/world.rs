@@ -1,5 +1,6 @@
 //! Where a story's things are at each moment. The world's frame is the robot's at the start.
 
+use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
 use fastrand::Rng;
@@ -12,6 +13,8 @@ use crate::solid::{Shape, Solid, Stuff};
 
 /// A leaf's width, and the height that it spans.
 const LEAF: [f64; 2] = [0.04, 0.04];
+/// The side of the squares by which things that stay in one place are found, in metres.
+const SQUARE: f64 = 8.0;
 
 #[derive(Debug)]
 pub(crate) struct World {
@@ -19,6 +22,9 @@ pub(crate) struct World {
     pub grass: Option<Grass>,
     pub rain: Option<Rain>,
     things: Vec<(Thing, Anchor)>,
+    /// The small things that stay in one place, by their square, and all the others.
+    planted: BTreeMap<[i64; 2], Vec<usize>>,
+    loose: Vec<usize>,
     seed: u64,
     time: f64,
 }
@@ -35,7 +41,16 @@ struct Anchor {
 
 impl World {
     pub fn new(story: &Story) -> Self {
+        let (mut planted, mut loose) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+        for (index, thing) in story.world.iter().enumerate() {
+            match planted_at(thing) {
+                Some(at) => planted.entry(square(at)).or_default().push(index),
+                None => loose.push(index),
+            }
+        }
         Self {
+            planted,
+            loose,
             ground: Ground::new(&story.ground, story.seed),
             grass: story.grass,
             rain: story.rain,
@@ -48,7 +63,7 @@ impl World {
     /// Moves on to a moment at which the robot is at `robot`, with this outline in the world.
     pub fn advance(&mut self, to: Moment, robot: Place, outline: &[DVec2]) {
         self.time = to.time;
-        for index in 0..self.things.len() {
+        for &index in &self.loose {
             let (thing, anchor) = &mut self.things[index];
             if to.time >= thing.from && anchor.round != Some(to.round) {
                 let frame = if thing.relative { robot } else { Place::default() };
@@ -68,7 +83,12 @@ impl World {
 
     /// Visits every solid that comes within `range` of a point, and perhaps a few more.
     pub fn near(&self, point: DVec2, range: f64, mut visit: impl FnMut(Solid)) {
-        (0..self.things.len()).for_each(|index| self.parts(index, point, range, &mut visit));
+        let [low, high] = [-1.0, 1.0].map(|way| square(point + way * (range + SQUARE)));
+        let strip = self.planted.range(low..).take_while(|([x, _], _)| *x <= high[0]);
+        let around = strip.filter(|([_, y], _)| (low[1]..=high[1]).contains(y));
+        for &index in around.flat_map(|(_, things)| things).chain(&self.loose) {
+            self.parts(index, point, range, &mut visit);
+        }
     }
 
     fn parts(&self, index: usize, point: DVec2, range: f64, visit: &mut impl FnMut(Solid)) {
@@ -125,4 +145,16 @@ impl World {
             }
         }
     }
+}
+
+/// The centre of a post or a box that never moves, and reaches less than a square from there.
+fn planted_at(thing: &Thing) -> Option<DVec2> {
+    let post = thing.post.map(|post| (post.at, post.radius));
+    let block = thing.block.map(|block| (block.at, DVec2::from(block.size).length() / 2.0));
+    let (at, radius) = post.or(block)?;
+    (radius < SQUARE && thing.moves.is_empty() && !thing.relative).then(|| at.into())
+}
+
+fn square(place: DVec2) -> [i64; 2] {
+    (place / SQUARE).floor().to_array().map(|index| index as i64)
 }
