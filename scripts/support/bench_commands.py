@@ -1,7 +1,6 @@
 """Times every command at three sizes. Fails if time or memory grows faster than the job."""
 
 import argparse
-import os
 import re
 import sys
 import tempfile
@@ -48,7 +47,6 @@ def main() -> int:
     parser.add_argument("--safety", type=Path, default=SAFETY, help="another build of the command")
     options = parser.parse_args()
     safety = options.safety.resolve()
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
     listed = re.findall(r"^  ([a-z]\w+)  ", run([str(safety), "--help"]).output, re.MULTILINE)
     if untimed := set(listed) - {job.command.split()[0] for job in JOBS} - {"help"}:
