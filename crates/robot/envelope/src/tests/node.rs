@@ -235,6 +235,13 @@ fn a_picture_comes_every_tenth_of_a_second_and_as_soon_as_the_way_is_blocked() {
 }
 
 #[test]
+fn a_thing_that_may_be_touched_at_this_speed_is_not_drawn_as_a_limit() {
+    let mut robot = Robot::new(|settings| settings.contact_speed = 0.3);
+    assert_eq!(robot.step(ahead(0.2), 0.1).command, ahead(0.2));
+    assert_eq!(robot.picture.unwrap()[3], []);
+}
+
+#[test]
 fn the_stopping_zone_reaches_as_far_as_the_law_says_from_where_the_robot_is() {
     let mut robot = Robot::new(|_| ());
     robot.step(ahead(1.48), 9.0);

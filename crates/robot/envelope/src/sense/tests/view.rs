@@ -212,3 +212,17 @@ fn a_pad_that_reaches_just_past_the_first_ray_is_not_clear() {
         assert_eq!(view.lookout(DAffine2::IDENTITY).is_all_clear(corners, 0.3), clear);
     }
 }
+
+#[test]
+fn a_gap_among_the_first_rays_counts_like_any_other() {
+    // An object is 7.5 rays wide at 3.18 m, and the patch starts between the first two.
+    let step = TAU / 1000.0;
+    let corners = [0.5, 0.5, 30.0, 30.0].map(|rays| polar(rays * step, 3.18).as_dvec2());
+    for (blocked, clear) in [(1..=6, true), (-2..=3, true), (-3..=3, false)] {
+        let is_blocked = |ray: usize| blocked.contains(&((ray as i32 + 500) % 1000 - 500));
+        let layout = Layout { first: 0.0, ..layout(1000, 0.15) };
+        let view = view(layout, |ray| [0, if is_blocked(ray) { 0 } else { 99 }]);
+        let lookout = view.lookout(DAffine2::IDENTITY);
+        assert_eq!([lookout.is_clear(corners[0]), lookout.is_all_clear(corners, 0.0)], [clear; 2]);
+    }
+}
