@@ -235,9 +235,12 @@ fn a_picture_comes_every_tenth_of_a_second_and_as_soon_as_the_way_is_blocked() {
 }
 
 #[test]
-fn a_thing_that_may_be_touched_at_this_speed_is_not_drawn_as_a_limit() {
-    let mut robot = Robot::new(|settings| settings.contact_speed = 0.3);
-    assert_eq!(robot.step(ahead(0.2), 0.1).command, ahead(0.2));
+fn a_thing_just_beyond_the_distance_needed_is_not_drawn_as_a_limit() {
+    let (mut open, mut robot) = (Robot::new(|_| ()), Robot::new(|_| ()));
+    open.step(ahead(0.5), 9.0);
+    let gap = open.check(Admission::CHECK).limit + 0.0005;
+    assert_eq!(robot.step(ahead(0.5), gap as f32).command, ahead(0.5));
+    near(robot.check(Admission::CHECK).value, gap);
     assert_eq!(robot.picture.unwrap()[3], []);
 }
 

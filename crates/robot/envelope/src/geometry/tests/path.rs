@@ -186,3 +186,10 @@ fn a_box_that_is_touched_may_be_met_and_few_others_may() {
     let [[skipped, in_vain], [lost, found]] = answers;
     assert!(lost == 0 && in_vain < 60 && skipped.min(found) > 400, "{answers:?}");
 }
+
+#[test]
+fn a_box_on_the_lanes_edge_or_around_the_centre_of_the_turn_may_be_met() {
+    let outline = Polygon::new(&BODY).unwrap();
+    assert!(Path::arc(ahead(1.0)).may_meet(&outline)([dvec2(1.4, 0.3), DVec2::ZERO]));
+    assert!(Path::arc(Twist::new(2.0, 0.0, 1.0)).may_meet(&outline)([dvec2(0.0, 2.0); 2]));
+}

@@ -10,7 +10,7 @@ use safety_wire::Cloud;
 use crate::sense::cloud::CloudReader;
 use crate::sense::sweep::{Context, Sweep};
 use crate::sense::track::Track;
-use crate::settings::Settings;
+use crate::{Polygon, Settings};
 
 /// Dirt, grass, asphalt, concrete, puddle and mud.
 const GROUND: [u32; 6] = [1, 3, 10, 23, 31, 33];
@@ -23,7 +23,8 @@ const WITHIN: f32 = 12.0;
 /// A robot that is fast enough to look `WITHIN`, and so tall that nothing is an overhang.
 fn settings(vegetation_height: f64) -> Settings {
     let mut settings = crate::tests::settings();
-    (settings.max_speed, settings.max_turn_rate, settings.law.braking) = (3.0, 1.2, 1.0);
+    (settings.max_speed, settings.max_turn_rate, settings.law.braking) = (3.0, 1.0, 1.0);
+    settings.set_footprint(Polygon::new(&Polygon::around_circle(0.6)).unwrap());
     (settings.height, settings.terrain.vegetation_height) = (20.0, vegetation_height);
     settings
 }
